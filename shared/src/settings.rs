@@ -16,6 +16,15 @@ wire_enum!(
     }
 );
 
+wire_enum!(
+    /// A way to ask a model. The gateway passes each on as it is, and translates none.
+    ModelApi {
+        Chat = "chat-completions",
+        Messages = "anthropic-messages",
+        Responses = "openai-responses",
+    }
+);
+
 impl Provider {
     pub const fn label(self) -> &'static str {
         match self {

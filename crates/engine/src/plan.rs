@@ -148,8 +148,8 @@ impl Engine {
     pub(crate) fn ready_agent(&self, id: &AgentId, model: &Model) -> Result<&Runtime> {
         let agent = self.runtimes.get(id)?;
         self.check_installed(agent)?;
-        match &model.gateway {
-            Err(no_model) if agent.needs_model() => Err(no_model.clone().into()),
+        match model.first() {
+            Err(no_model) if agent.needs_model() => Err(no_model.into()),
             _ => Ok(agent),
         }
     }

@@ -21,7 +21,7 @@ pub struct Settings {
     /// What the program knows of itself, to go with the machine's checks.
     pub own_checks: Vec<Check>,
     /// The environment's, or the demo's.
-    pub(crate) given_model: std::result::Result<ModelProvider, ProviderError>,
+    pub(crate) given_models: std::result::Result<Vec<ModelProvider>, ProviderError>,
     /// The demo's scripted model has none.
     pub(crate) key_file: Option<KeyFile>,
     pub(crate) owner_token: Option<String>,
@@ -73,7 +73,7 @@ impl Settings {
             data_dir,
             own_checks: Vec::new(),
             database_url: env.text("FORQ_DATABASE_URL"),
-            given_model: ModelProvider::from_env(|name| env.text(name)),
+            given_models: ModelProvider::all_from_env(|name| env.text(name)),
             owner_token: env.text("FORQ_TOKEN"),
             coven_home: env.path("COVEN_HOME").or_else(|| Some(home.join(".coven"))),
             workers: env
@@ -108,7 +108,7 @@ impl Settings {
     /// From here on, no stored key is read or written.
     pub fn use_scripted_model(&mut self, provider: ModelProvider, price: Price) {
         self.prices.suggest(&provider.model, price);
-        (self.given_model, self.key_file) = (Ok(provider), None);
+        (self.given_models, self.key_file) = (Ok(vec![provider]), None);
         self.github.credentials = None;
     }
 
@@ -128,7 +128,7 @@ impl Settings {
             .iter()
             .filter(move |(name, _)| is_secret(name))
             .map(|(_, value)| value.as_str());
-        from_env.chain(self.given_model.iter().map(|provider| provider.api_key.as_str()))
+        from_env.chain(self.given_models.iter().flatten().map(|provider| provider.api_key.as_str()))
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use forq_gateway::{ModelGateway, ModelProvider, ProviderError};
+use forq_shared::ModelApi;
 
 pub use key_file::KeyFile;
 
@@ -20,6 +21,11 @@ pub enum NoModel {
         "no model key is set. Add one in the dashboard's settings or with `forq model set`, or set {variables}."
     )]
     NoKey { variables: String },
+    #[error(
+        "this agent speaks {0}, which none of the providers with a key serves. Give a key for {maker}, or choose another agent.",
+        maker = if *.0 == ModelApi::Messages { "Anthropic" } else { "OpenAI" }
+    )]
+    NotServed(ModelApi),
     #[error(transparent)]
     BadVariable(ProviderError),
     #[error("the stored model key in {} cannot be read: {cause}. Save the key again, or remove it.", path.display())]
@@ -28,36 +34,67 @@ pub enum NoModel {
 
 type Stored = Result<Option<ModelProvider>, NoModel>;
 
-/// The model at one moment. A run keeps the one that it started with.
+/// The models at one moment. A run keeps those that it started with.
 pub struct Model {
     pub stored: Stored,
-    pub gateway: Result<ModelGateway, NoModel>,
-    pub tariff: Tariff,
+    /// In the order of preference.
+    offers: Result<Vec<Offer>, NoModel>,
     /// All of the operator's, with the stored key even if it is not in use.
     pub secrets: Secrets,
 }
 
+/// One provider's model, and its price.
+pub struct Offer {
+    pub gateway: ModelGateway,
+    pub tariff: Tariff,
+}
+
+impl Offer {
+    fn new(provider: ModelProvider, settings: &Settings) -> Self {
+        let (price, model) = (settings.prices.of(&provider.model), Some(provider.model.clone()));
+        Self { tariff: Tariff { model, price }, gateway: ModelGateway::new(provider) }
+    }
+}
+
 impl Model {
     fn new(settings: &Settings, owner_token: &str, stored: Stored) -> Self {
-        let provider = settings.choose_model(&stored);
-        let model = provider.as_ref().ok().map(|provider| provider.model.clone());
+        let offer = |provider| Offer::new(provider, settings);
         let stored_key = stored.iter().flatten().map(|provider| provider.api_key.as_str());
         Self {
             secrets: Secrets::new(settings.secrets().chain([owner_token]).chain(stored_key)),
-            tariff: Tariff {
-                price: model.as_deref().and_then(|model| settings.prices.of(model)),
-                model,
-            },
-            gateway: provider.map(ModelGateway::new),
+            offers: settings.providers(&stored).map(|all| all.into_iter().map(offer).collect()),
             stored,
         }
+    }
+
+    /// What an agent gets that speaks every API.
+    pub fn first(&self) -> Result<&Offer, NoModel> {
+        self.serving(ModelApi::ALL).map(|(offer, _)| offer)
+    }
+
+    pub fn tariff(&self) -> Tariff {
+        self.first().map(|offer| offer.tariff.clone()).unwrap_or_default()
+    }
+
+    /// The first model that is served in one of `spoken`, and which that is.
+    pub fn serving(&self, spoken: &[ModelApi]) -> Result<(&Offer, ModelApi), NoModel> {
+        let offers = self.offers.as_ref().map_err(Clone::clone)?;
+        let known = offers.iter().find_map(|offer| {
+            let served = offer.gateway.provider().apis();
+            Some((offer, *served.iter().find(|api| spoken.contains(api))?))
+        });
+        let possible = || offers.iter().find(|offer| offer.gateway.provider().is_at_own_address());
+        known
+            .or_else(|| possible().zip(spoken.first().copied()))
+            .ok_or_else(|| NoModel::NotServed(spoken.first().copied().unwrap_or(ModelApi::Chat)))
     }
 }
 
 impl Settings {
-    /// What a run that starts now would use.
+    /// What a run that starts now would use first.
     pub fn model(&self) -> Result<ModelProvider, NoModel> {
-        self.choose_model(&self.stored_model())
+        let first = self.providers(&self.stored_model())?.into_iter().next();
+        first.ok_or(NoModel::NotServed(ModelApi::Chat))
     }
 
     fn stored_model(&self) -> Stored {
@@ -65,12 +102,13 @@ impl Settings {
     }
 
     /// A broken variable is an error: the stored key must not pay where another was meant to.
-    fn choose_model(&self, stored: &Stored) -> Result<ModelProvider, NoModel> {
-        match self.given_model.clone() {
+    fn providers(&self, stored: &Stored) -> Result<Vec<ModelProvider>, NoModel> {
+        match self.given_models.clone() {
             Err(ProviderError::NoKey { variables }) => {
-                stored.clone()?.ok_or(NoModel::NoKey { variables })
+                Ok(vec![stored.clone()?.ok_or(NoModel::NoKey { variables })?])
             }
-            given => given.map_err(NoModel::BadVariable),
+            Err(error) => Err(NoModel::BadVariable(error)),
+            Ok(given) => Ok(given.into_iter().chain(stored.iter().flatten().cloned()).collect()),
         }
     }
 }
@@ -88,7 +126,7 @@ impl Engine {
     }
 
     pub(crate) fn tariff(&self) -> Tariff {
-        self.model().tariff.clone()
+        self.model().tariff()
     }
 
     pub(crate) fn secrets(&self) -> Secrets {

@@ -59,7 +59,7 @@ impl Stages<'_> {
         let open_session = |gateway: &forq_gateway::ModelGateway| {
             gateway.open_session(self.purse.account(self.node.clone(), self.budgets))
         };
-        let session = self.context.model.gateway.as_ref().ok().map(open_session);
+        let session = self.context.model.first().ok().map(|it| open_session(&it.gateway));
         let mut log = self.log.clone();
         if let Some(session) = &session {
             log.secrets = log.secrets.with(session.token());
@@ -161,7 +161,7 @@ impl Stages<'_> {
     fn launch(&self, task: &AgentTask, session: Option<Arc<ModelSession>>) -> Result<Command> {
         let engine = &self.context.engine;
         let base_url = format!("{}/v1", Network::gateway_url());
-        let access = session.as_ref().zip(self.context.model.gateway.as_ref().ok());
+        let access = session.as_ref().zip(self.context.model.first().ok().map(|it| &it.gateway));
         let model = access.map(|(session, gateway)| ModelAccess {
             base_url: &base_url,
             token: session.token(),

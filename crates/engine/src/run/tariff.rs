@@ -1,4 +1,4 @@
-//! What the operator's model costs, and how budgets are put into words.
+//! What a model costs, and how budgets are put into words.
 
 use forq_shared::{Price, TokenUsage};
 use forq_store::{Exhausted, Money};
@@ -6,7 +6,7 @@ use forq_store::{Exhausted, Money};
 /// For a model with no known price, a dollar of budget stands for this many tokens.
 const TOKENS_PER_USD: f64 = 500_000.0;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Tariff {
     pub model: Option<String>,
     pub price: Option<Price>,

@@ -12,13 +12,13 @@ impl Caller {
     pub fn get_model(&self) -> Result<ModelSettings> {
         self.must_be_operator()?;
         let (model, settings) = (self.engine.model(), &self.engine.settings);
-        let problems = [model.gateway.as_ref().err(), model.stored.as_ref().err()];
+        let problems = [model.first().err(), model.stored.clone().err()];
         let problem =
             problems.into_iter().flatten().find(|it| !matches!(it, NoModel::NoKey { .. }));
         Ok(ModelSettings {
-            in_use: model.gateway.as_ref().ok().map(|it| summary(it.provider(), settings)),
+            in_use: model.first().ok().map(|it| summary(it.gateway.provider(), settings)),
             stored: model.stored.iter().flatten().next().map(|it| summary(it, settings)),
-            problem: problem.map(ToString::to_string),
+            problem: problem.map(|problem| problem.to_string()),
         })
     }
 

@@ -41,7 +41,7 @@ impl Engine {
         let (log, reader) = Log::new(model.secrets.clone());
         let context = RunContext {
             engine: self.clone(),
-            purse: Purse::new(self, model.tariff.clone(), &run, line),
+            purse: Purse::new(self, model.tariff(), &run, line),
             model,
             run,
             lease,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use forq_shared::{MAX_MODEL_SETTING_BYTES, Provider, SetModelKeyRequest};
+use forq_shared::{MAX_MODEL_SETTING_BYTES, ModelApi, Provider, SetModelKeyRequest};
 use url::Url;
 
 /// A shorter key is a placeholder for a local server, such as `test`.
@@ -74,6 +74,43 @@ impl ModelProvider {
     /// Picks the provider that `FORQ_MODEL` points to, or else the first that has a key.
     pub fn from_env(var: impl Fn(&str) -> Option<String>) -> Result<Self, ProviderError> {
         Self::choose(Provider::ALL, var)
+    }
+
+    /// One for each model in `FORQ_MODEL`, which may list several with commas, and then each other
+    /// provider that has a key, with its default model. It is never empty.
+    pub fn all_from_env(var: impl Fn(&str) -> Option<String>) -> Result<Vec<Self>, ProviderError> {
+        let asking = |model: &str, candidates: &[Provider]| {
+            Self::choose(candidates, |name| match name {
+                "FORQ_MODEL" => Some(model.to_owned()),
+                _ => var(name),
+            })
+        };
+        let asked = var("FORQ_MODEL").unwrap_or_default();
+        let named = asked.split(',').filter_map(filled).map(|model| asking(model, Provider::ALL));
+        let mut all = named.collect::<Result<Vec<_>, _>>()?;
+        for &known in Provider::ALL {
+            if !all.iter().any(|it| it.name == known.as_str()) {
+                match asking("", &[known]) {
+                    Err(ProviderError::NoKey { .. }) => {}
+                    other => all.push(other?),
+                }
+            }
+        }
+        if all.is_empty() { Self::from_env(var).map(|only| vec![only]) } else { Ok(all) }
+    }
+
+    /// What this kind of provider is known to serve, the best first.
+    pub fn apis(&self) -> &'static [ModelApi] {
+        match self.name.parse() {
+            Ok(Provider::Anthropic) => &[ModelApi::Messages, ModelApi::Chat],
+            Ok(Provider::OpenAi) => &[ModelApi::Chat, ModelApi::Responses],
+            Ok(Provider::Nebius) | Err(_) => &[ModelApi::Chat],
+        }
+    }
+
+    /// Local servers and company proxies often serve every API, whatever variables name them.
+    pub fn is_at_own_address(&self) -> bool {
+        self.name.parse().is_ok_and(|known: Provider| known.base_url() != self.base_url)
     }
 
     /// Like [`Self::from_env`], but blind to every provider's variables except `OPENAI_`.
