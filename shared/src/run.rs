@@ -92,9 +92,13 @@ pub struct RunPhase {
 #[serde(rename_all = "camelCase", default)]
 pub struct TokenUsage {
     pub requests: u64,
-    /// Includes the cached ones.
+    /// Includes those that were read from the provider's cache, or written to it.
     pub input_tokens: u64,
+    /// Read from the cache.
     pub cached_input_tokens: u64,
+    pub cache_write_tokens: u64,
+    /// Those of `cache_write_tokens` that are kept for an hour.
+    pub hour_cache_write_tokens: u64,
     pub output_tokens: u64,
 }
 
@@ -105,6 +109,10 @@ impl TokenUsage {
             requests: self.requests.saturating_add(other.requests),
             input_tokens: self.input_tokens.saturating_add(other.input_tokens),
             cached_input_tokens: self.cached_input_tokens.saturating_add(other.cached_input_tokens),
+            cache_write_tokens: self.cache_write_tokens.saturating_add(other.cache_write_tokens),
+            hour_cache_write_tokens: self
+                .hour_cache_write_tokens
+                .saturating_add(other.hour_cache_write_tokens),
             output_tokens: self.output_tokens.saturating_add(other.output_tokens),
         }
     }

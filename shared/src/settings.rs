@@ -76,14 +76,20 @@ impl fmt::Debug for SetModelKeyRequest {
 pub struct Price {
     pub input: f64,
     pub cached_input: f64,
+    pub cache_write: f64,
     pub output: f64,
 }
 
 impl Price {
     pub fn cost_usd(self, usage: TokenUsage) -> f64 {
-        let fresh = usage.input_tokens.saturating_sub(usage.cached_input_tokens);
-        (fresh as f64 * self.input
+        let cached = usage.cached_input_tokens.saturating_add(usage.cache_write_tokens);
+        let brief_writes = usage.cache_write_tokens.saturating_sub(usage.hour_cache_write_tokens);
+        // Only Anthropic has writes that last an hour, and this is its rule for every model.
+        let hour_write = self.cache_write.max(2.0 * self.input);
+        (usage.input_tokens.saturating_sub(cached) as f64 * self.input
             + usage.cached_input_tokens as f64 * self.cached_input
+            + brief_writes as f64 * self.cache_write
+            + usage.hour_cache_write_tokens as f64 * hour_write
             + usage.output_tokens as f64 * self.output)
             / 1e6
     }

@@ -36,7 +36,7 @@ pub async fn ask(
     loop {
         let request = encode(&client.provider().model, conversation.messages(), toolbox)
             .map_err(|error| AgentError::io("write the request")(error.into()))?;
-        let failure = match client.complete(request).await {
+        let failure = match client.complete(forq_shared::ModelApi::Chat, request).await {
             Ok(completion) => return Ok(Reply::read(&completion, conversation.messages().len())),
             Err(failure) => failure,
         };

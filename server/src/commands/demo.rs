@@ -19,7 +19,7 @@ const SCRIPTED: &str = "Demo: the model's replies are scripted. All else is real
 const LIVE: &str = "Demo: a sample repository, with a real model. Runs cost money.";
 
 /// That of a mid-range model, so that costs and budgets read as they would with a real one.
-const PRICE: Price = Price { input: 2.0, cached_input: 0.5, output: 8.0 };
+const PRICE: Price = Price { input: 2.0, cached_input: 0.5, cache_write: 2.0, output: 8.0 };
 
 const EXAMPLES: &str = "Examples:
   forq demo

@@ -13,7 +13,7 @@ fn busy(retry_after: &str) -> Reply {
 async fn a_hopeless_model_ends_the_agent_after_few_requests() {
     let no_credit = json!({ "error": { "code": "insufficient_quota" } });
     let from_gateway =
-        json!({ "error": { "type": "forq_gateway", "message": "Check NEBIUS_API_KEY" } });
+        json!({ "error": { "source": "forq_gateway", "message": "Check NEBIUS_API_KEY" } });
     for (reply, requests, expected) in [
         (Reply::status(400, "prompt is too long"), 1, "too long"),
         (Reply::status(401, ""), 1, "OPENAI_API_KEY"),

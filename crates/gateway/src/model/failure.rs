@@ -3,14 +3,19 @@
 use std::error::Error;
 use std::time::{Duration, SystemTime};
 
-use http::StatusCode;
-use serde_json::{Value, json};
+use forq_shared::ModelApi;
+use http::{HeaderMap, StatusCode};
+use serde_json::Value;
 
-use super::provider::{MIN_REAL_KEY_BYTES, ModelProvider, REDACTED, Setting};
+use super::api;
+use super::provider::{ModelProvider, Setting};
+use super::quote::{MAX_QUOTE_BYTES, one_line, quote};
 
 /// Marks an error body whose message already gives the cause and the remedy.
-const GATEWAY_ERROR: &str = "forq_gateway";
-const MAX_QUOTE_BYTES: usize = 400;
+pub(crate) const GATEWAY_ERROR: &str = "forq_gateway";
+pub(crate) const RETRY_AFTER_MS: &str = "retry-after-ms";
+/// The providers' own SDKs obey it, ahead of the status.
+pub(crate) const SHOULD_RETRY: &str = "x-should-retry";
 
 /// Displays as the cause and the remedy. It never holds the key.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -19,21 +24,29 @@ pub struct ModelFailure {
     message: String,
     pub(crate) status: StatusCode,
     /// The provider's error code, which agents match on.
-    code: Option<String>,
+    pub(crate) code: Option<String>,
     retry_after: Option<Duration>,
+    /// No retry can help, whatever the status suggests.
+    is_final: bool,
 }
 
 impl ModelFailure {
     /// Whether the same request may succeed later.
     pub fn is_transient(&self) -> bool {
         let busy = self.status.is_server_error() || matches!(self.status.as_u16(), 408 | 429);
-        busy && self.code.as_deref() != Some("insufficient_quota")
+        busy && !self.is_final
     }
 
     /// Whether a shorter conversation may succeed. Providers agree on no code for this.
     pub fn is_context_overflow(&self) -> bool {
-        const SIGNS: [&str; 5] =
-            ["context length", "context window", "context size", "too long", "too many tokens"];
+        const SIGNS: [&str; 6] = [
+            "context length",
+            "context limit",
+            "context window",
+            "context size",
+            "too long",
+            "too many tokens",
+        ];
         let message = self.message.to_lowercase();
         self.status == StatusCode::PAYLOAD_TOO_LARGE
             || self.code.as_deref() == Some("context_length_exceeded")
@@ -46,13 +59,37 @@ impl ModelFailure {
     }
 
     pub(crate) fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { message: message.into(), status, code: None, retry_after: None }
+        Self { message: message.into(), status, code: None, retry_after: None, is_final: false }
+    }
+
+    pub(crate) fn bad_request(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    pub(crate) fn advised_by(self, headers: &HeaderMap) -> Self {
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+        let millis = header(RETRY_AFTER_MS).and_then(|value| value.parse::<f64>().ok());
+        let retry_after = millis
+            .and_then(|millis| Duration::try_from_secs_f64(millis / 1e3).ok())
+            .or_else(|| parse_retry_after(header("retry-after")?));
+        Self { retry_after, is_final: header(SHOULD_RETRY) == Some("false"), ..self }
+    }
+
+    /// The error that a reply or a streamed event holds, although its status was 200.
+    pub(crate) fn reported_in(
+        provider: &ModelProvider,
+        api: ModelApi,
+        reply: &Value,
+    ) -> Option<Self> {
+        let error = api::error_in(reply)?;
+        let body = serde_json::json!({ "error": error }).to_string();
+        Some(Self::from_status(provider, api, api::status_of(error), &body))
     }
 
     pub(crate) fn from_status(
         provider: &ModelProvider,
+        api: ModelApi,
         status: StatusCode,
-        retry_after: Option<&str>,
         body: &str,
     ) -> Self {
         let json = serde_json::from_str::<Value>(body).unwrap_or_default();
@@ -61,8 +98,12 @@ impl ModelFailure {
         let (key, url) = (provider.setting(Setting::Key), provider.setting(Setting::BaseUrl));
         let (model, model_id) = (&provider.model, provider.setting(Setting::Model));
         let number = status.as_u16();
+        // Anthropic says this with a 400, and OpenAI with a 429, which agents would retry.
+        let wants_payment = number == 402
+            || said.contains("credit balance is too low")
+            || field("/error/code") == Some("insufficient_quota");
         let message = match number {
-            _ if field("/error/type") == Some(GATEWAY_ERROR) => {
+            _ if field("/error/source") == Some(GATEWAY_ERROR) => {
                 one_line(provider, field("/error/message").unwrap_or(body), 4 * MAX_QUOTE_BYTES)
             }
             // Not quoted: these answers show parts of the key, which no redaction would find.
@@ -70,14 +111,17 @@ impl ModelFailure {
                 "the model provider refused the key (HTTP {number}). Check that {key} is valid \
                  and may use {model}"
             ),
-            402 => format!(
-                "the model provider wants payment (HTTP 402{said}). Add credit to the account \
-                 behind {key}"
+            _ if wants_payment => format!(
+                "the model provider wants payment (HTTP {number}{said}). Add credit to the \
+                 account behind {key}"
             ),
-            404 => format!(
-                "the model provider does not know {model} (HTTP 404{said}). Set {model_id} to a \
-                 model that it serves, and check {url}, which usually ends in /v1"
+            404 | 405 => format!(
+                "the model provider does not know {model}, or does not serve {} (HTTP \
+                 {number}{said}). Set {model_id} to a model that it serves, and check {url}, \
+                 which usually ends in /v1",
+                api::name(api),
             ),
+            529 => format!("the model provider is overloaded (HTTP 529{said}). Try again later"),
             429 => format!(
                 "the model provider is limiting requests (HTTP 429{said}). Try again later, or \
                  raise the quota of the account behind {key}"
@@ -95,11 +139,17 @@ impl ModelFailure {
                  server behind {url}"
             ),
         };
+        let status = match number {
+            _ if wants_payment => StatusCode::PAYMENT_REQUIRED,
+            300..400 => StatusCode::MISDIRECTED_REQUEST,
+            _ => status,
+        };
         Self {
             message,
-            status: if status.is_redirection() { StatusCode::MISDIRECTED_REQUEST } else { status },
+            status,
             code: field("/error/code").map(|code| one_line(provider, code, 64)),
-            retry_after: retry_after.and_then(parse_retry_after),
+            retry_after: None,
+            is_final: false,
         }
     }
 
@@ -129,47 +179,26 @@ impl ModelFailure {
         Self::new(StatusCode::GATEWAY_TIMEOUT, message)
     }
 
-    pub(crate) fn not_a_completion(provider: &ModelProvider, body: &str) -> Self {
+    pub(crate) fn not_a_reply(provider: &ModelProvider, api: ModelApi, body: &str) -> Self {
         let message = format!(
-            "the model provider's reply is not a chat completion{}. Check that {} is the root of \
-             an OpenAI-compatible API, which usually ends in /v1",
+            "the model provider's reply is not {}{}. Check that {} is the root of {}, which \
+             usually ends in /v1",
+            api::reply_name(api),
             quote(provider, body),
             provider.setting(Setting::BaseUrl),
+            api::name(api),
         );
         Self::new(StatusCode::BAD_GATEWAY, message)
     }
 
-    /// The failure in OpenAI's error format.
-    pub(crate) fn to_json(&self) -> String {
-        json!({ "error": { "message": self.message, "type": GATEWAY_ERROR, "code": self.code } })
-            .to_string()
+    pub(crate) fn cut_short(provider: &ModelProvider) -> Self {
+        let message = format!(
+            "the model provider's reply broke off before its end. Try again later, or check the \
+             server behind {}",
+            provider.setting(Setting::BaseUrl),
+        );
+        Self::new(StatusCode::BAD_GATEWAY, message)
     }
-}
-
-/// `: "what the provider said"`, or nothing if it said nothing.
-fn quote(provider: &ModelProvider, body: &str) -> String {
-    let json = serde_json::from_str::<Value>(body).ok();
-    let message = ["/error/message", "/error", "/message", "/detail"]
-        .iter()
-        .find_map(|pointer| Some(json.as_ref()?.pointer(pointer)?.as_str()?.to_owned()));
-    // Writing JSON out again undoes escapes that would hide the key from `one_line`.
-    let text = message.or(json.map(|json| json.to_string())).unwrap_or_else(|| body.to_owned());
-    let text = one_line(provider, &text, MAX_QUOTE_BYTES);
-    if text.is_empty() { text } else { format!(": \"{text}\"") }
-}
-
-fn one_line(provider: &ModelProvider, text: &str, max_bytes: usize) -> String {
-    let key = &provider.api_key;
-    let text = if key.len() < 4 { text.to_owned() } else { text.replace(key, REDACTED) };
-    let words = forq_shared::head(&text, max_bytes).split(|c: char| c.is_control() || c == ' ');
-    let shown = |word| if starts_to_quote(key, word) { REDACTED } else { word };
-    words.filter(|word| !word.is_empty()).map(shown).collect::<Vec<_>>().join(" ")
-}
-
-/// Providers quote a key with its middle starred out, or cut short.
-fn starts_to_quote(key: &str, word: &str) -> bool {
-    const TELLING_BYTES: usize = 8;
-    key.len() >= MIN_REAL_KEY_BYTES && word.contains(forq_shared::head(key, TELLING_BYTES))
 }
 
 fn parse_retry_after(value: &str) -> Option<Duration> {

@@ -3,15 +3,14 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use forq_shared::TokenUsage;
+use forq_shared::{ModelApi, TokenUsage};
 use http::StatusCode;
 use serde_json::Value;
 
 use super::failure::ModelFailure;
+use super::usage::Tally;
 use crate::lock;
 
-/// For estimates, where the provider gave no count.
-const BYTES_PER_TOKEN: usize = 4;
 /// What is held for a reply, before its length is known.
 const EXPECTED_OUTPUT_TOKENS: u64 = 1000;
 
@@ -35,17 +34,15 @@ impl Meter {
         Arc::new(Self { account, failure: Mutex::default() })
     }
 
-    pub async fn admit(self: &Arc<Self>, request_bytes: usize) -> Result<Call, ModelFailure> {
-        let estimate =
-            TokenUsage { output_tokens: EXPECTED_OUTPUT_TOKENS, ..estimated(request_bytes, 0) };
+    pub async fn admit(
+        self: &Arc<Self>,
+        api: ModelApi,
+        request_bytes: usize,
+    ) -> Result<Call, ModelFailure> {
+        let tally = Tally::new(api, request_bytes);
+        let estimate = TokenUsage { output_tokens: EXPECTED_OUTPUT_TOKENS, ..tally.usage() };
         match self.account.reserve(estimate).await {
-            Ok(settle) => Ok(Call {
-                meter: self.clone(),
-                settle: Some(settle),
-                request_bytes,
-                reply_bytes: 0,
-                reported: None,
-            }),
+            Ok(settle) => Ok(Call { meter: self.clone(), settle: Some(settle), tally }),
             Err(reason) => Err(lock(&self.failure)
                 .insert(ModelFailure::new(StatusCode::PAYMENT_REQUIRED, reason))
                 .clone()),
@@ -57,67 +54,33 @@ impl Meter {
     }
 }
 
-/// A call in flight. It is charged however it ends, so hanging up early does not make it free.
+/// A call in flight. It is charged however it ends, even if it is cancelled.
 pub struct Call {
     meter: Arc<Meter>,
     settle: Option<Settle>,
-    request_bytes: usize,
-    reply_bytes: usize,
-    reported: Option<TokenUsage>,
+    tally: Tally,
 }
 
 impl Call {
-    /// Takes note of a completion, or of one chunk of a streamed one.
+    /// Takes note of a reply, or of one event of a streamed one.
     pub fn observe(&mut self, reply: &Value) {
-        let choices = reply.get("choices").and_then(Value::as_array).into_iter().flatten();
-        let written = choices.filter_map(|choice| choice.get("message").or(choice.get("delta")));
-        self.reply_bytes += written.map(text_bytes).sum::<usize>();
-
-        let count = |pointer| reply.pointer(pointer).and_then(Value::as_u64);
-        if let Some(input_tokens) = count("/usage/prompt_tokens") {
-            let cached = count("/usage/prompt_tokens_details/cached_tokens").unwrap_or(0);
-            self.reported = Some(TokenUsage {
-                requests: 1,
-                input_tokens,
-                cached_input_tokens: cached.min(input_tokens),
-                output_tokens: count("/usage/completion_tokens").unwrap_or(0),
-            });
-        }
+        self.tally.observe(reply);
         *lock(&self.meter.failure) = None;
     }
 
-    pub fn fail(mut self, failure: &ModelFailure) {
-        // Providers do not bill a call that produced nothing.
-        if self.reply_bytes == 0 {
-            self.request_bytes = 0;
+    pub fn end(mut self, failure: Option<&ModelFailure>) {
+        // A model that ran out of time was at work all along.
+        if failure.is_some_and(|failure| failure.status != StatusCode::GATEWAY_TIMEOUT) {
+            self.tally.note_failure();
         }
-        *lock(&self.meter.failure) = Some(failure.clone());
+        *lock(&self.meter.failure) = failure.cloned();
     }
 }
 
 impl Drop for Call {
     fn drop(&mut self) {
         if let Some(settle) = self.settle.take() {
-            settle(self.reported.unwrap_or(estimated(self.request_bytes, self.reply_bytes)));
+            settle(self.tally.usage());
         }
-    }
-}
-
-fn estimated(request_bytes: usize, reply_bytes: usize) -> TokenUsage {
-    let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) as u64;
-    TokenUsage {
-        requests: 1,
-        input_tokens: tokens(request_bytes),
-        cached_input_tokens: 0,
-        output_tokens: tokens(reply_bytes),
-    }
-}
-
-fn text_bytes(value: &Value) -> usize {
-    match value {
-        Value::String(text) => text.len(),
-        Value::Array(items) => items.iter().map(text_bytes).sum(),
-        Value::Object(fields) => fields.values().map(text_bytes).sum(),
-        _ => 0,
     }
 }

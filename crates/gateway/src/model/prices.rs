@@ -2,8 +2,13 @@
 
 use forq_shared::Price;
 
+const fn gpt(input: f64, cached_input: f64, output: f64) -> Price {
+    Price { input, cached_input, cache_write: input, output }
+}
+
+/// Writing to the cache costs a quarter more than plain input, wherever it has a price of its own.
 const fn price(input: f64, cached_input: f64, output: f64) -> Price {
-    Price { input, cached_input, output }
+    Price { input, cached_input, cache_write: 1.25 * input, output }
 }
 
 const PRICES: &[(&str, Price)] = &[
@@ -13,15 +18,15 @@ const PRICES: &[(&str, Price)] = &[
     ("claude-opus-4-7", price(5.0, 0.5, 25.0)),
     ("claude-sonnet-4-5", price(3.0, 0.3, 15.0)),
     ("claude-sonnet-4-6", price(3.0, 0.3, 15.0)),
-    ("gpt-4.1", price(2.0, 0.5, 8.0)),
-    ("gpt-4.1-mini", price(0.4, 0.1, 1.6)),
-    ("gpt-4o", price(2.5, 1.25, 10.0)),
-    ("gpt-4o-mini", price(0.15, 0.075, 0.6)),
-    ("gpt-5", price(1.25, 0.125, 10.0)),
-    ("gpt-5-mini", price(0.25, 0.025, 2.0)),
-    ("gpt-5-nano", price(0.05, 0.005, 0.4)),
-    ("gpt-5.1", price(1.25, 0.125, 10.0)),
-    ("gpt-5.2", price(1.75, 0.175, 14.0)),
+    ("gpt-4.1", gpt(2.0, 0.5, 8.0)),
+    ("gpt-4.1-mini", gpt(0.4, 0.1, 1.6)),
+    ("gpt-4o", gpt(2.5, 1.25, 10.0)),
+    ("gpt-4o-mini", gpt(0.15, 0.075, 0.6)),
+    ("gpt-5", gpt(1.25, 0.125, 10.0)),
+    ("gpt-5-mini", gpt(0.25, 0.025, 2.0)),
+    ("gpt-5-nano", gpt(0.05, 0.005, 0.4)),
+    ("gpt-5.1", gpt(1.25, 0.125, 10.0)),
+    ("gpt-5.2", gpt(1.75, 0.175, 14.0)),
 ];
 
 /// The operator's prices, ahead of the built-in ones.
@@ -29,7 +34,7 @@ const PRICES: &[(&str, Price)] = &[
 pub struct Prices(Vec<(String, Price)>);
 
 impl Prices {
-    pub const FORM: &str = "`MODEL=INPUT/OUTPUT` or `MODEL=INPUT/OUTPUT/CACHED_INPUT`, in US dollars for a million tokens, with commas between models";
+    pub const FORM: &str = "`MODEL=INPUT/OUTPUT`, optionally with `/CACHE_READ` and then `/CACHE_WRITE`, in US dollars for a million tokens, with commas between models";
 
     pub fn parse(text: &str) -> Option<Self> {
         let amount = |text: &str| {
@@ -41,6 +46,9 @@ impl Prices {
                 match *amounts.split('/').map(amount).collect::<Option<Vec<f64>>>()?.as_slice() {
                     [input, output] => price(input, input, output),
                     [input, output, cached_input] => price(input, cached_input, output),
+                    [input, output, cached_input, cache_write] => {
+                        Price { input, cached_input, cache_write, output }
+                    }
                     _ => return None,
                 };
             Some((model.trim().to_owned(), price))

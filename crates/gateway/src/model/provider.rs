@@ -8,7 +8,7 @@ use url::Url;
 /// A shorter key is a placeholder for a local server, such as `test`.
 pub(crate) const MIN_REAL_KEY_BYTES: usize = 12;
 
-/// An OpenAI-compatible endpoint, its key and the one model that forq uses there.
+/// An endpoint, its key and the one model that forq uses there.
 #[derive(Clone, PartialEq, Eq)]
 pub struct ModelProvider {
     /// Its variables start with this, in capitals.
@@ -182,7 +182,7 @@ impl ModelProvider {
         if key.chars().any(|c| !c.is_ascii() || c.is_ascii_control()) {
             return Err(ProviderError::BadKey { variable: provider.setting(Setting::Key) });
         }
-        provider.completions_url()?;
+        provider.url("")?;
         Ok(provider)
     }
 
@@ -214,14 +214,14 @@ impl ModelProvider {
         }
     }
 
-    pub(crate) fn completions_url(&self) -> Result<Url, ProviderError> {
+    pub(crate) fn url(&self, path: &str) -> Result<Url, ProviderError> {
         let mut url = Url::parse(&self.base_url)
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| ProviderError::BadBaseUrl {
                 variable: self.setting(Setting::BaseUrl),
             })?;
-        url.set_path(&format!("{}/chat/completions", url.path().trim_end_matches('/')));
+        url.set_path(&format!("{}{path}", url.path().trim_end_matches('/')));
         Ok(url)
     }
 

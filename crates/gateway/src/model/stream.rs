@@ -1,90 +1,123 @@
-//! Relays a streamed completion event by event, metering it on the way.
+//! Relays a streamed reply event by event, metering it on the way.
 
-use std::sync::Arc;
+use std::ops::ControlFlow::{self, Break, Continue};
 
-use futures::Stream;
+use forq_shared::ModelApi;
+use futures::SinkExt;
+use futures::channel::mpsc;
 use serde_json::Value;
-use tokio::sync::OwnedSemaphorePermit;
 
+use super::api::kind;
 use super::client::ModelClient;
 use super::failure::ModelFailure;
 use super::meter::Call;
+use super::refusal;
+use super::sse::{Event, EventParser};
 
-pub struct Relay {
-    pub client: Arc<ModelClient>,
-    pub lines: Lines,
-    pub call: Call,
-    pub wants_usage_chunk: bool,
-    pub _slot: OwnedSemaphorePermit,
+const DONE: &str = "data: [DONE]\n\n";
+const PING: &str = ": ping\n\n";
+
+pub struct Relay<'a> {
+    client: &'a ModelClient,
+    api: ModelApi,
+    upstream: reqwest::Response,
+    parser: EventParser,
+    wants_usage_chunk: bool,
+    seen: u64,
+    /// A chat completion has said why it stopped. Some servers send no `[DONE]` after that.
+    has_finished: bool,
 }
 
-impl Relay {
-    /// Server-sent events, closed by `[DONE]` or by an error event.
-    pub fn into_events(self) -> impl Stream<Item = String> + Send {
-        futures::stream::unfold(Some((self, false)), |state| async move {
-            let (mut relay, started) = state?;
-            let (data, next) = match relay.next_chunk(started).await {
-                Ok(Some(chunk)) => (chunk, Some((relay, true))),
-                Ok(None) => ("[DONE]".to_owned(), None),
-                Err(failure) => {
-                    relay.call.fail(&failure);
-                    (failure.to_json(), None)
-                }
-            };
-            Some((format!("data: {data}\n\n"), next))
-        })
+impl<'a> Relay<'a> {
+    pub fn new(
+        client: &'a ModelClient,
+        api: ModelApi,
+        upstream: reqwest::Response,
+        wants_usage_chunk: bool,
+    ) -> Self {
+        let parser = EventParser::default();
+        Self { client, api, upstream, parser, wants_usage_chunk, seen: 0, has_finished: false }
     }
 
-    async fn next_chunk(&mut self, started: bool) -> Result<Option<String>, ModelFailure> {
-        let provider = self.client.provider();
-        while let Some(line) = self.lines.next(&self.client).await? {
-            let data = line.strip_prefix("data:").unwrap_or_default().trim();
-            match data {
-                "" => continue,
-                "[DONE]" => break,
-                _ => {}
-            }
-            let chunk = serde_json::from_str::<Value>(data)
-                .ok()
-                .filter(|chunk| chunk.is_object() && chunk.get("error").is_none_or(Value::is_null))
-                .ok_or_else(|| ModelFailure::not_a_completion(provider, data))?;
-            self.call.observe(&chunk);
-            // Some agents index `choices` blindly, so they get no chunk that they did not ask for.
-            if self.wants_usage_chunk || chunk.pointer("/choices/0").is_some() {
-                return Ok(Some(provider.without_key(chunk.to_string())));
-            }
-        }
-        if started { Ok(None) } else { Err(ModelFailure::not_a_completion(provider, "")) }
-    }
-}
-
-/// The lines of a response, however the network cuts them up.
-pub struct Lines {
-    response: reqwest::Response,
-    buffer: Vec<u8>,
-    /// Where the next line starts in `buffer`.
-    start: usize,
-}
-
-impl Lines {
-    pub fn new(response: reqwest::Response) -> Self {
-        Self { response, buffer: Vec::new(), start: 0 }
-    }
-
-    async fn next(&mut self, client: &ModelClient) -> Result<Option<String>, ModelFailure> {
-        let mut searched = self.start;
-        let end = loop {
-            let unsearched = self.buffer.get(searched..).unwrap_or_default();
-            if let Some(offset) = unsearched.iter().position(|&byte| byte == b'\n') {
-                break searched + offset + 1;
-            }
-            self.buffer.drain(..std::mem::take(&mut self.start));
-            searched = self.buffer.len();
-            if !client.read_more(&mut self.response, &mut self.buffer).await? {
-                break searched;
+    /// The last frame is the API's closing event, or its error event. The call is charged before it.
+    pub async fn run(mut self, mut call: Call, mut frames: mpsc::Sender<String>) {
+        let ending = loop {
+            match self.next_frame(&mut call).await {
+                Ok(Continue(frame)) => frames.send(frame).await.unwrap_or_default(),
+                Ok(Break(frame)) => break Ok(frame),
+                Err(failure) => break Err(failure),
             }
         };
-        let line = self.buffer.get(std::mem::replace(&mut self.start, end)..end);
-        Ok(line.filter(|line| !line.is_empty()).map(|line| String::from_utf8_lossy(line).into()))
+        call.end(ending.as_ref().err());
+        let last = ending
+            .unwrap_or_else(|failure| frame("", &refusal::event(self.api, &failure, self.seen)));
+        frames.send(last).await.unwrap_or_default();
+    }
+
+    async fn next_event(&mut self) -> Result<Option<Event>, ModelFailure> {
+        loop {
+            if let Some(event) = self.parser.pop() {
+                return Ok(Some(event));
+            }
+            self.client.check_size(self.api, self.parser.pending_bytes())?;
+            match self.client.next_bytes(&mut self.upstream).await? {
+                Some(bytes) => self.parser.feed(&bytes),
+                None => return Ok(self.parser.finish()),
+            }
+        }
+    }
+
+    async fn next_frame(
+        &mut self,
+        call: &mut Call,
+    ) -> Result<ControlFlow<String, String>, ModelFailure> {
+        let (provider, api) = (self.client.provider(), self.api);
+        while let Some(event) = self.next_event().await? {
+            let data = match (event.data.trim(), serde_json::from_str::<Value>(&event.data)) {
+                (_, Ok(data)) if data.is_object() => data,
+                ("[DONE]", _) => {
+                    self.has_finished = api == ModelApi::Chat && self.seen > 0;
+                    break;
+                }
+                _ if event.is_unfinished => break,
+                ("", _) => return Ok(Continue(PING.to_owned())),
+                (other, _) => return Err(ModelFailure::not_a_reply(provider, api, other)),
+            };
+            call.observe(&data);
+            if let Some(failure) = ModelFailure::reported_in(provider, api, &data) {
+                return Err(failure);
+            }
+            self.seen += 1;
+            let frame = provider.without_key(frame(&event.name, &data));
+            match (api, kind(&data)) {
+                (ModelApi::Messages, "message_stop")
+                | (ModelApi::Responses, "response.completed" | "response.incomplete") => {
+                    return Ok(Break(frame));
+                }
+                (ModelApi::Chat, _) => {
+                    let reason = data.pointer("/choices/0/finish_reason").and_then(Value::as_str);
+                    self.has_finished |= reason.is_some_and(|reason| !reason.is_empty());
+                    // Some agents index `choices` blindly, so they get no chunk that they did not ask for.
+                    if self.wants_usage_chunk || data.pointer("/choices/0").is_some() {
+                        return Ok(Continue(frame));
+                    }
+                }
+                _ => return Ok(Continue(frame)),
+            }
+        }
+        match self.seen {
+            _ if self.has_finished => Ok(Break(DONE.to_owned())),
+            0 => Err(ModelFailure::not_a_reply(provider, api, "")),
+            _ => Err(ModelFailure::cut_short(provider)),
+        }
+    }
+}
+
+/// An event with no name goes by its type, since Anthropic's SDKs skip one that has none.
+fn frame(name: &str, data: &Value) -> String {
+    let is_name = |name: &&str| !name.is_empty() && !name.contains(char::is_control);
+    match [name, kind(data)].into_iter().find(is_name) {
+        Some(name) => format!("event: {name}\ndata: {data}\n\n"),
+        None => format!("data: {data}\n\n"),
     }
 }

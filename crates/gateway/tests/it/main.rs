@@ -1,8 +1,12 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod apis;
 mod egress;
+mod metering;
 mod model;
 mod provider;
+mod screening;
+mod session;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 
