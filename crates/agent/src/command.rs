@@ -1,93 +1,95 @@
-//! `forq agent`: the flags, the standard streams and the exit status.
+//! `forq agent`: the standard streams, the signals and the exit status.
 
 use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::agent::Agent;
+use crate::args::{AgentArgs, Mode, OutputFormat};
 use crate::error::AgentError;
-use crate::progress::printable;
-use crate::session::SessionId;
+use crate::modes::Sitting;
+use crate::screen::Screen;
 
-const MAX_PROMPT_MIB: u64 = 4;
-
-#[derive(Debug, Clone, clap::Args)]
-pub struct AgentArgs {
-    /// The task. Read from standard input when absent or `-`
-    pub(crate) prompt: Option<String>,
-    /// Do the task, print the answer and exit (the only mode)
-    #[arg(short, long)]
-    print: bool,
-    /// The model to use, in place of FORQ_MODEL
-    #[arg(long, value_name = "ID")]
-    pub(crate) model: Option<String>,
-    /// Further instructions, added to the system prompt
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub(crate) append_system_prompt: Option<String>,
-    /// What the agent may do. Without this flag it only reads
-    #[arg(long, value_name = "MODE")]
-    pub(crate) permission_mode: Option<PermissionMode>,
-    /// Save the conversation under this id
-    #[arg(long, value_name = "ID", conflicts_with = "resume")]
-    pub(crate) session_id: Option<SessionId>,
-    /// Continue a saved conversation
-    #[arg(long, value_name = "ID")]
-    pub(crate) resume: Option<SessionId>,
-    /// Give up after this many replies from the model
-    #[arg(long, value_name = "N", default_value_t = 150, value_parser = clap::value_parser!(u32).range(1..))]
-    pub(crate) max_turns: u32,
+/// How the agent meets whoever started it.
+pub struct Console {
+    pub stdin: Box<dyn Read + Send>,
+    pub stdout: Box<dyn Write + Send>,
+    pub stderr: Box<dyn Write + Send>,
+    /// Whether a person types `stdin`.
+    pub is_terminal: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum PermissionMode {
-    /// Run commands and change files without asking
-    BypassPermissions,
-    /// Only read files
-    Plan,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Signal {
+    /// Stops the turn.
+    Interrupt,
+    /// Stops the turn and the agent.
+    Terminate,
 }
 
 /// Needs a Tokio runtime with I/O and time enabled. One thread is enough.
 pub async fn run(args: AgentArgs) -> ExitCode {
-    let Err(error) = print_answer(&args).await else { return ExitCode::SUCCESS };
-    to_stderr(&printable(&format!("forq agent: {error}")));
-    if matches!(error, AgentError::NoPrompt) { ExitCode::from(2) } else { ExitCode::FAILURE }
+    let console = Console {
+        stdin: Box::new(io::stdin()),
+        stdout: Box::new(io::stdout()),
+        stderr: Box::new(io::stderr()),
+        is_terminal: io::stdin().is_terminal(),
+    };
+    let started = std::env::current_dir()
+        .map_err(AgentError::io("find the working directory"))
+        .and_then(|directory| Ok((directory, watch_signals(console.is_terminal)?)));
+    ExitCode::from(match started {
+        Ok((directory, signals)) => {
+            run_on(&args, &directory, |name| std::env::var(name).ok(), console, signals).await
+        }
+        Err(error) => Screen::new(&args, console).give_up(&error),
+    })
 }
 
-async fn print_answer(args: &AgentArgs) -> Result<(), AgentError> {
-    let prompt = match args.prompt.as_deref() {
-        None if io::stdin().is_terminal() => return Err(AgentError::NoPrompt),
-        None | Some("-") => read_stdin()?,
-        Some(prompt) => prompt.to_owned(),
-    };
-    let directory =
-        std::env::current_dir().map_err(AgentError::io("find the working directory"))?;
-    let agent = Agent::new(args, &directory, |name| std::env::var(name).ok())?;
-
-    // Commands run in process groups of their own, which a terminal's signals do not reach.
-    // Dropping the work in hand ends them.
-    let watch = |kind| signal(kind).map_err(AgentError::io("watch for signals"));
-    let mut interrupt = watch(SignalKind::interrupt())?;
-    let mut terminate = watch(SignalKind::terminate())?;
-    let answer = tokio::select! {
-        answer = agent.answer(&prompt, &to_stderr) => answer?,
-        _ = interrupt.recv() => return Err(AgentError::Interrupted),
-        _ = terminate.recv() => return Err(AgentError::Interrupted),
-    };
-    writeln!(io::stdout(), "{}", printable(&answer)).map_err(AgentError::io("print the answer"))
-}
-
-fn read_stdin() -> Result<String, AgentError> {
-    let mut bytes = Vec::new();
-    let mut stdin = io::stdin().take((MAX_PROMPT_MIB << 20) + 1);
-    stdin.read_to_end(&mut bytes).map_err(AgentError::io("read the prompt"))?;
-    if stdin.limit() == 0 {
-        return Err(AgentError::PromptTooLong { limit_mib: MAX_PROMPT_MIB });
+/// [`run`], with everything that it takes from the process handed in. Returns the exit status.
+pub async fn run_on(
+    args: &AgentArgs,
+    directory: &Path,
+    var: impl Fn(&str) -> Option<String>,
+    console: Console,
+    signals: UnboundedReceiver<Signal>,
+) -> u8 {
+    let mut screen = Screen::new(args, console);
+    if args.mode() == Mode::Stream && args.output_format != OutputFormat::StreamJson {
+        return screen.give_up(&AgentError::StreamNeedsStream);
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    let agent = match Agent::new(args, directory, var) {
+        Ok(agent) => agent,
+        Err(error) => return screen.give_up(&error),
+    };
+    screen.open(&agent);
+    let mut sitting = Sitting { agent, screen, signals };
+    let ended = match args.mode() {
+        Mode::Once => sitting.once(args.prompt.as_deref()).await,
+        Mode::Stream => sitting.stream().await,
+        Mode::Chat => sitting.chat().await,
+    };
+    ended.unwrap_or_else(|error| sitting.screen.give_up(&error))
 }
 
-/// One write for each line. The work goes on if nobody is watching.
-fn to_stderr(line: &str) {
-    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+/// Commands run in process groups of their own, which a terminal's signals do not reach. So the
+/// agent must live to end them. Away from a terminal it leaves a hang-up alone, for `nohup`.
+fn watch_signals(is_terminal: bool) -> Result<UnboundedReceiver<Signal>, AgentError> {
+    let (sender, receiver) = unbounded_channel();
+    let always = [
+        (SignalKind::interrupt(), Signal::Interrupt),
+        (SignalKind::terminate(), Signal::Terminate),
+    ];
+    let hangup = is_terminal.then_some((SignalKind::hangup(), Signal::Terminate));
+    for (kind, meaning) in always.into_iter().chain(hangup) {
+        let mut arrivals = signal(kind).map_err(AgentError::io("watch for signals"))?;
+        let sender = sender.clone();
+        tokio::spawn(async move {
+            while arrivals.recv().await.is_some() && sender.send(meaning).is_ok() {}
+        });
+    }
+    Ok(receiver)
 }

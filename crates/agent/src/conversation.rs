@@ -1,88 +1,152 @@
-//! The messages so far, kept within the model's context.
+//! The messages so far, in a form that belongs to neither API.
+//!
+//! A result is part of its call. So however a turn ends, no call lacks one, which providers reject.
 
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use uuid::Uuid;
 
-/// About 110,000 tokens of code. A model with less room says so, and the budget then shrinks.
-const BUDGET_BYTES: usize = 400_000;
-const ELIDED: &str = "[Old output, dropped to save room. Run the tool again if you need it.]";
+const UNFINISHED_CALL: &str = "Error: interrupted. The call may have been carried out in part.";
+const UNFINISHED_TURN: &str = "[This turn was stopped before it was finished.]";
+const SILENCE: &str = "[exit status 0, no output]";
 
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Message {
+    Prompt(Prompt),
+    /// The agent's own words to the model.
+    Nudge(String),
+    Reply(Reply),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Prompt {
+    pub text: String,
+    /// Stands for the messages that compaction removed.
+    pub recap: Option<Recap>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Recap {
+    pub first_prompt: Option<String>,
+    pub summary: String,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Reply {
+    pub text: String,
+    pub calls: Vec<ToolCall>,
+    /// As the API gave it, to send back: models keep their reasoning in it.
+    pub original: Option<Value>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// As the model wrote them, which may not be JSON.
+    pub arguments: String,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Outcome {
+    pub text: String,
+    pub is_error: bool,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Conversation {
-    /// The system message, then the history.
-    messages: Vec<Value>,
-    bytes: usize,
-    budget: usize,
+    pub messages: Vec<Message>,
 }
 
 impl Conversation {
-    pub fn new(system_prompt: &str, history: Vec<Value>) -> Self {
-        let mut conversation = Self { messages: Vec::new(), bytes: 0, budget: BUDGET_BYTES };
-        conversation.add(json!({ "role": "system", "content": system_prompt }));
-        history.into_iter().for_each(|message| conversation.add(message));
-        conversation
-    }
-
-    pub fn messages(&self) -> &[Value] {
-        &self.messages
-    }
-
-    pub fn history(&self) -> &[Value] {
-        self.messages.get(1..).unwrap_or_default()
-    }
-
-    pub fn add_user(&mut self, text: &str) {
-        self.add(json!({ "role": "user", "content": text }));
-    }
-
-    pub fn add_assistant(&mut self, message: Value) {
-        self.add(message);
-    }
-
-    pub fn add_tool_result(&mut self, call_id: &str, output: &str) {
-        self.add(json!({ "role": "tool", "tool_call_id": call_id, "content": output }));
-    }
-
-    /// Drops old output once the budget is passed. It drops a lot at a time, because each change
-    /// to the history forfeits the provider's prompt cache.
-    pub fn fit(&mut self) {
-        if self.bytes > self.budget {
-            self.elide_down_to(self.budget / 2);
+    /// Closes an unfinished turn first: some models take only roles that alternate.
+    pub fn add_prompt(&mut self, text: &str) {
+        match self.messages.last() {
+            None => {}
+            Some(Message::Reply(reply)) if reply.calls.is_empty() => {}
+            Some(_) => self.add_words(UNFINISHED_TURN.to_owned()),
         }
+        self.messages.push(Message::Prompt(Prompt { text: text.to_owned(), recap: None }));
     }
 
-    /// For when the model says that this is too long. False if nothing is left to drop.
-    pub fn shrink(&mut self) -> bool {
-        let before = self.bytes;
-        self.budget = before / 4 * 3;
-        self.elide_down_to(before / 2);
-        self.bytes < before
+    /// As if the model had said them.
+    pub fn add_words(&mut self, text: String) {
+        self.messages.push(Message::Reply(Reply { text, ..Reply::default() }));
     }
 
-    fn add(&mut self, message: Value) {
-        self.bytes += size(&message);
-        self.messages.push(message);
+    pub fn replies(&mut self) -> impl DoubleEndedIterator<Item = &mut Reply> {
+        self.messages.iter_mut().filter_map(|message| match message {
+            Message::Reply(reply) => Some(reply),
+            _ => None,
+        })
     }
 
-    /// Oldest first, sparing the results that the model has not seen yet.
-    fn elide_down_to(&mut self, target: usize) {
-        let seen = self.messages.iter().rposition(|it| has_role(it, "assistant")).unwrap_or(0);
-        let results = self.messages.iter_mut().take(seen).filter(|it| has_role(it, "tool"));
-        let elided = Value::from(ELIDED);
-        for content in results.filter_map(|result| result.get_mut("content")) {
-            if self.bytes <= target {
-                break;
-            }
-            if let Some(saved) = size(content).checked_sub(size(&elided)) {
-                *content = elided.clone();
-                self.bytes -= saved;
-            }
+    /// For another model, API or system prompt, which may reject this one's signatures and ids.
+    pub fn make_portable(&mut self) {
+        for reply in self.replies() {
+            reply.original = None;
+            reply.calls.iter_mut().for_each(|call| call.id = fresh_id());
         }
     }
 }
 
-fn has_role(message: &Value, role: &str) -> bool {
-    message.get("role").is_some_and(|it| it == role)
+impl Prompt {
+    pub fn for_model(&self) -> String {
+        let Some(Recap { first_prompt, summary }) = &self.recap else { return self.text.clone() };
+        let first =
+            first_prompt.iter().map(|it| format!("<first-request>\n{it}\n</first-request>\n\n"));
+        format!(
+            "{}{}\n\n<your-notes>\nEarlier messages were removed to save room. These are your own \
+             notes on them.\n\n{summary}\n</your-notes>",
+            first.collect::<String>(),
+            self.text,
+        )
+    }
 }
 
-fn size(value: &Value) -> usize {
-    value.to_string().len()
+impl ToolCall {
+    /// Makes up what the model left out.
+    pub fn new(id: Option<&str>, name: Option<&str>, arguments: Option<&Value>) -> Self {
+        let is_legal = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        let name = forq_shared::head(name.unwrap_or("unnamed"), 64);
+        Self {
+            id: id.map_or_else(fresh_id, str::to_owned),
+            name: name.replace(|c| !is_legal(c), "_"),
+            arguments: match arguments {
+                Some(Value::String(text)) => text.clone(),
+                Some(value) => value.to_string(),
+                None => "{}".to_owned(),
+            },
+            outcome: Outcome { text: UNFINISHED_CALL.to_owned(), is_error: true },
+        }
+    }
+
+    /// The arguments, or none if they are not an object.
+    pub fn input(&self) -> Value {
+        serde_json::from_str::<Map<String, Value>>(&self.arguments).unwrap_or_default().into()
+    }
+
+    pub fn as_block(&self) -> Value {
+        json!({ "type": "tool_use", "id": self.id, "name": self.name, "input": self.input() })
+    }
+}
+
+impl Outcome {
+    pub fn success(text: String) -> Self {
+        Self {
+            text: if text.trim().is_empty() { SILENCE.to_owned() } else { text },
+            is_error: false,
+        }
+    }
+
+    pub fn is_silence(&self) -> bool {
+        self.text == SILENCE
+    }
+}
+
+fn fresh_id() -> String {
+    format!("call_{}", Uuid::new_v4().simple())
 }

@@ -3,12 +3,30 @@ use std::path::PathBuf;
 
 use forq_gateway::{ModelFailure, ProviderError};
 
+use crate::input::MAX_INPUT_MIB;
+
 #[derive(Debug, thiserror::Error)]
 pub enum AgentError {
     #[error("there is no prompt. Give it as an argument or on standard input")]
     NoPrompt,
-    #[error("the prompt is over {limit_mib} MiB. Put the bulk in a file, and name that instead")]
-    PromptTooLong { limit_mib: u64 },
+    #[error(
+        "the prompt is over {MAX_INPUT_MIB} MiB. Put the bulk in a file, and name that instead"
+    )]
+    InputTooLong,
+    #[error("--input-format stream-json needs --output-format stream-json")]
+    StreamNeedsStream,
+    #[error(
+        "the prompt does not fit the model's context, even with all else removed. Shorten it, or \
+         use a model with more room. The cause: {0}"
+    )]
+    DoesNotFit(ModelFailure),
+    #[error("the model's provider declined to answer. Reword the task, or use another model")]
+    Refused,
+    #[error(
+        "the model made the same failing `{tool}` call {times} times. Narrow the task, or use a \
+         stronger model"
+    )]
+    Stuck { tool: String, times: u32 },
     #[error(transparent)]
     Provider(#[from] ProviderError),
     #[error(transparent)]
@@ -35,6 +53,11 @@ pub enum AgentError {
 }
 
 impl AgentError {
+    /// 2 for wrong usage.
+    pub(crate) fn exit_status(&self) -> u8 {
+        if matches!(self, Self::NoPrompt | Self::StreamNeedsStream) { 2 } else { 1 }
+    }
+
     pub(crate) fn io(action: &'static str) -> impl Fn(io::Error) -> Self {
         move |source| Self::Io { action, source }
     }

@@ -6,11 +6,14 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
+use forq_shared::Provider;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
+
+use crate::conversation::Outcome;
 
 const DEFAULT_SECONDS: u64 = 180;
 const MAX_SECONDS: u64 = 1_800;
@@ -20,7 +23,7 @@ const HEAD_BYTES: usize = 8_000;
 const TAIL_BYTES: usize = 16_000;
 
 /// What the command printed, and how it ended unless that was well.
-pub async fn run(directory: &Path, command: &str, seconds: Option<u64>) -> io::Result<String> {
+pub async fn run(directory: &Path, command: &str, seconds: Option<u64>) -> io::Result<Outcome> {
     let seconds = seconds.unwrap_or(DEFAULT_SECONDS).clamp(1, MAX_SECONDS);
     let (mut child, mut pipe) = spawn(directory, command)?;
     let group = ProcessGroup(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
@@ -38,11 +41,11 @@ pub async fn run(directory: &Path, command: &str, seconds: Option<u64>) -> io::R
 
     let text = output.into_text();
     let ending = match finished {
-        Ok(Ok(status)) if status.success() => return Ok(text),
+        Ok(Ok(status)) if status.success() => return Ok(Outcome::success(text)),
         Ok(status) => status?.to_string(),
         Err(_) => format!("killed after {seconds} s; raise timeout_seconds if it needs longer"),
     };
-    Ok(format!("{}\n[{ending}]", text.trim_end()))
+    Ok(Outcome { text: format!("{}\n[{ending}]", text.trim_end()), is_error: true })
 }
 
 /// Standard output and error share one pipe, which keeps their order.
@@ -50,11 +53,15 @@ fn spawn(directory: &Path, command: &str) -> io::Result<(Child, Receiver)> {
     let (reader, writer) = io::pipe()?;
     // Models write bash, but a minimal system has only sh.
     let shell = if Path::new("/bin/bash").exists() { "/bin/bash" } else { "/bin/sh" };
-    let child = Command::new(shell)
+    let mut process = Command::new(shell);
+    for provider in Provider::ALL.iter().map(|it| it.as_str().to_uppercase()) {
+        process
+            .env_remove(format!("{provider}_API_KEY"))
+            .env_remove(format!("{provider}_BASE_URL"));
+    }
+    let child = process
         .args(["-c", command])
         .current_dir(directory)
-        .env_remove("OPENAI_API_KEY")
-        .env_remove("OPENAI_BASE_URL")
         .envs([("GIT_EDITOR", "true"), ("GIT_TERMINAL_PROMPT", "0")])
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
