@@ -198,7 +198,7 @@ impl Agent {
         self.call_in_hand = None;
         let mut outcome = result
             .unwrap_or_else(|error| Outcome { text: format!("Error: {error}"), is_error: true });
-        rut.note_call(call, tool.as_ref(), &mut outcome);
+        rut.note_call(call, tool.is_some(), &mut outcome);
         watcher.show(Event::Outcome(call, tool.as_ref(), &outcome));
         outcome
     }

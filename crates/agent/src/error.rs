@@ -23,8 +23,8 @@ pub enum AgentError {
     #[error("the model's provider declined to answer. Reword the task, or use another model")]
     Refused,
     #[error(
-        "the model made the same failing `{tool}` call {times} times. Narrow the task, or use a \
-         stronger model"
+        "the model made the same `{tool}` call {times} times, and got no further. Narrow the \
+         task, or use a stronger model"
     )]
     Stuck { tool: String, times: u32 },
     #[error(transparent)]

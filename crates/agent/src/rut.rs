@@ -1,23 +1,31 @@
 //! Notices a model that is getting nowhere, before it spends the whole budget.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::conversation::{Outcome, ToolCall};
 use crate::error::AgentError;
-use crate::tools::Tool;
 
 const MAX_USELESS_REPLIES: u32 = 4;
 const WARN_AT_REPEATS: u32 = 3;
-const MAX_REPEATS: u32 = 5;
-const WARNING: &str = "\n[This same call keeps failing, and nothing has changed since. Do not \
+const MAX_REPEATS: u32 = 6;
+const WARNING: &str = "\n[You keep making this same call, and learn nothing new from it. Do not \
     repeat it: try another way, or say in your answer what stops you.]";
 
 #[derive(Default)]
 pub struct Rut {
     /// In a row, with no well-formed call.
     useless_replies: u32,
-    /// Of each call, since something last changed.
-    failures: HashMap<(String, String), u32>,
+    seen: HashSet<Step>,
+    /// Since the last step that was new.
+    repeats: HashMap<Step, u32>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Step {
+    tool: String,
+    input: String,
+    /// None for a failure, whose text tends to differ by no more than a timing.
+    output: Option<String>,
 }
 
 impl Rut {
@@ -25,20 +33,23 @@ impl Rut {
         self.useless_replies += 1;
     }
 
-    /// Adds a warning to the outcome of a call that keeps failing.
-    pub fn note_call(&mut self, call: &ToolCall, tool: Option<&Tool>, outcome: &mut Outcome) {
-        if tool.is_some() {
+    /// Adds a warning to the outcome of a call that keeps coming back.
+    pub fn note_call(&mut self, call: &ToolCall, is_well_formed: bool, outcome: &mut Outcome) {
+        if is_well_formed {
             self.useless_replies = 0;
         }
-        if outcome.is_error {
-            let key = (call.name.clone(), call.input().to_string());
-            let count = self.failures.entry(key).or_default();
-            *count += 1;
-            if *count >= WARN_AT_REPEATS {
-                outcome.text.push_str(WARNING);
-            }
-        } else if !matches!(tool, Some(Tool::Read { .. } | Tool::Search { .. })) {
-            self.failures.clear();
+        let step = Step {
+            tool: call.name.clone(),
+            input: call.input().to_string(),
+            output: (!outcome.is_error).then(|| outcome.text.clone()),
+        };
+        if self.seen.insert(step.clone()) {
+            self.repeats.clear();
+        }
+        let count = self.repeats.entry(step).or_default();
+        *count += 1;
+        if *count >= WARN_AT_REPEATS {
+            outcome.text.push_str(WARNING);
         }
     }
 
@@ -46,8 +57,8 @@ impl Rut {
         if self.useless_replies >= MAX_USELESS_REPLIES {
             return Err(AgentError::Incoherent(self.useless_replies));
         }
-        match self.failures.iter().find(|(_, count)| **count >= MAX_REPEATS) {
-            Some(((tool, _), &times)) => Err(AgentError::Stuck { tool: tool.clone(), times }),
+        match self.repeats.iter().find(|(_, count)| **count >= MAX_REPEATS) {
+            Some((step, &times)) => Err(AgentError::Stuck { tool: step.tool.clone(), times }),
             None => Ok(()),
         }
     }

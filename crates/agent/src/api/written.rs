@@ -33,7 +33,7 @@ pub fn has_markup(text: &str) -> bool {
 
 fn call(json: &str) -> Option<ToolCall> {
     let written: Value = serde_json::from_str(json).ok()?;
-    let arguments = ["arguments", "parameters", "input"].iter().find_map(|key| written.get(key));
-    let call = ToolCall::new(None, text_at(&written, "/name"), arguments);
+    let arguments = ["arguments", "parameters", "input"].iter().find_map(|key| written.get(key))?;
+    let call = ToolCall::new(None, text_at(&written, "/name"), Some(arguments));
     Tool::parse(&call).is_ok().then_some(call)
 }

@@ -107,7 +107,8 @@ impl Toolbox {
         let text = match tool {
             Tool::Read { path, offset, limit } => files::read(&locate(path), *offset, *limit),
             Tool::Search { pattern, path, glob } => {
-                let root = locate(path.as_deref().unwrap_or_default());
+                // Without any `./`, which no glob would match.
+                let root = PathBuf::from_iter(&locate(path.as_deref().unwrap_or_default()));
                 search::search(&self.directory, &root, pattern.as_deref(), glob.as_deref()).await
             }
             Tool::Edit { path, old, new } => edit::edit(&locate(path), old, new),

@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use forq_testkit::model::Reply;
 use serde_json::json;
 
-use crate::{Desk, WRITE};
+use crate::{Desk, WRITE, write};
 
 fn busy(retry_after: &str) -> Reply {
     Reply::status(429, "slow down").with_header("retry-after", retry_after)
@@ -26,7 +26,9 @@ async fn a_hopeless_model_ends_the_agent_after_few_requests() {
         (Reply::raw("<html>"), 4, "not a chat completion"),
         (Reply::text(" "), 4, "empty, cut off or malformed"),
         (Reply::tool("dance", json!({})), 4, "empty, cut off or malformed"),
-        (Reply::shell("true"), 9, "Raise --max-turns"),
+        (Reply::shell("true"), 6, "the same `shell` call 6 times"),
+        (Reply::shell("echo $$; false"), 6, "the same `shell` call 6 times"),
+        (Reply::shell("echo $$"), 9, "Raise --max-turns"),
     ] {
         let desk = Desk::new(move |_| reply.clone());
         let error =
@@ -46,8 +48,17 @@ async fn it_waits_as_long_as_it_is_told_and_goes_on() {
 }
 
 #[tokio::test]
-async fn a_blank_prompt_costs_no_request() {
-    let desk = Desk::replying([]);
-    assert!(desk.run("", " \n").await.unwrap_err().to_string().contains("no prompt"));
-    assert!(desk.model.requests().is_empty());
+async fn a_model_that_goes_in_circles_is_warned_and_then_stopped() {
+    let desk = Desk::new(|request| Reply::shell(format!("echo {}", request.turn() % 2)));
+    let error = desk.run(WRITE, "go").await.unwrap_err().to_string();
+    assert!(error.contains("got no further"), "{error}");
+    let results = desk.last_request().tool_results();
+    assert_eq!(results.iter().position(|it| it.contains("Do not repeat it")), Some(5));
+}
+
+#[tokio::test]
+async fn running_the_tests_again_after_each_new_change_is_no_circle() {
+    let steps = (0..8).map(|it| [write(&format!("try{it}")), Reply::shell("false")]);
+    let results = Desk::replying(steps.flatten()).tool_results().await;
+    assert!(results.len() == 16 && !results.concat().contains("Do not repeat it"));
 }

@@ -1,7 +1,14 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod anthropic;
+mod chat;
+mod compaction;
+mod console;
 mod conversation;
 mod failures;
+mod one_shot;
+mod permissions;
+mod stream;
 mod tools;
 
 use std::path::PathBuf;
@@ -10,14 +17,19 @@ use std::sync::Mutex;
 use clap::Parser;
 use forq_agent::{Agent, AgentArgs, AgentError};
 use forq_testkit::model::{Reply, Request, StandInModel};
+use serde_json::json;
 use tempfile::TempDir;
 
 const WRITE: &str = "--permission-mode bypass-permissions";
 
 #[derive(Parser)]
-struct Cli {
-    #[command(flatten)]
-    args: AgentArgs,
+enum Cli {
+    Agent(AgentArgs),
+}
+
+fn parse(flags: &str) -> Result<AgentArgs, clap::Error> {
+    let words = ["forq", "agent"].into_iter().chain(flags.split_whitespace());
+    Cli::try_parse_from(words).map(|Cli::Agent(args)| args)
 }
 
 /// A directory to work in, which is also the agent's home, and a model.
@@ -40,22 +52,32 @@ impl Desk {
     }
 
     async fn run(&self, flags: &str, prompt: &str) -> Result<String, AgentError> {
-        let cli = Cli::parse_from(["agent", "--print"].into_iter().chain(flags.split_whitespace()));
-        let agent = Agent::new(&cli.args, self.directory.path(), |name| match name {
-            "OPENAI_BASE_URL" => Some(self.model.base_url()),
-            "OPENAI_API_KEY" => Some("stand-in-key".to_owned()),
-            "HOME" => Some(self.directory.path().display().to_string()),
-            _ => None,
-        })?;
+        let args = parse(&format!("--print {flags}")).unwrap();
+        let agent = Agent::new(&args, self.directory.path(), |name| self.var(name))?;
         agent.answer(prompt, &|line| self.progress.lock().unwrap().push(line.to_owned())).await
     }
 
     /// Runs with full access, and returns the tool results as the model last saw them.
     async fn tool_results(&self) -> Vec<String> {
         assert_eq!(self.run(WRITE, "go").await.unwrap(), "done");
+        self.last_request().tool_results()
+    }
+
+    /// Both providers are the stand-in. A `claude-` model picks Anthropic.
+    fn var(&self, name: &str) -> Option<String> {
+        match name {
+            "OPENAI_BASE_URL" | "ANTHROPIC_BASE_URL" => Some(self.model.base_url()),
+            "OPENAI_API_KEY" | "ANTHROPIC_API_KEY" => Some("stand-in-key".to_owned()),
+            "HOME" => Some(self.directory.path().display().to_string()),
+            _ => None,
+        }
+    }
+
+    /// The texts of the last chat request, after its system prompt.
+    fn history(&self) -> Vec<String> {
         let request = self.last_request();
-        let results = request.messages().iter().filter(|message| message["role"] == "tool");
-        results.map(|result| result["content"].as_str().unwrap().to_owned()).collect()
+        let texts = request.messages()[1..].iter().filter_map(|it| it["content"].as_str());
+        texts.map(str::to_owned).collect()
     }
 
     fn last_request(&self) -> Request {
@@ -69,6 +91,10 @@ impl Desk {
     fn progress(&self) -> String {
         self.progress.lock().unwrap().join("\n")
     }
+}
+
+fn write(path: &str) -> Reply {
+    Reply::tool("write", json!({ "path": path, "content": "text\n" }))
 }
 
 #[track_caller]

@@ -30,16 +30,25 @@ async fn it_writes_edits_and_runs_and_shows_each_step() {
 }
 
 #[tokio::test]
-async fn without_permission_it_only_reads() {
-    for (flags, says_how_to_allow) in [("", true), ("--permission-mode plan", false)] {
-        let write = Reply::tool("write", json!({ "path": "made", "content": "" }));
-        let desk = Desk::replying([Reply::shell("touch made"), write, read(".", 1)]);
-        desk.run(flags, "go").await.unwrap();
-        assert!(!desk.path("made").exists());
-        let tools = desk.last_request().body["tools"].as_array().unwrap().clone();
-        assert_eq!(Vec::from_iter(tools.iter().map(|it| &it["function"]["name"])), ["read"]);
-        assert_eq!(desk.progress().contains("bypass-permissions"), says_how_to_allow);
-    }
+async fn a_search_finds_lines_and_files_and_skips_what_git_does() {
+    let search = |arguments| Reply::tool("search", arguments);
+    let desk = Desk::replying([
+        Reply::shell(
+            "mkdir src out .git; echo out > .gitignore; printf 'a\\r\\nNeedle\\r\\n' > src/a.py; \
+             echo needle | tee notes out/b.py .git/c; printf 'needle\\0' > binary; seq 99999 > many",
+        ),
+        search(json!({ "pattern": "(?i)^needle$" })),
+        search(json!({ "path": ".", "glob": "src/**/*.py" })),
+        search(json!({ "pattern": "thread" })),
+        search(json!({ "pattern": "(" })),
+        search(json!({ "path": "absent" })),
+        search(json!({ "pattern": "1" })),
+    ]);
+    let results = desk.tool_results().await;
+    assert_eq!(results[1..3], ["notes:1:needle\nsrc/a.py:2:Needle\n", "src/a.py\n"]);
+    let expected = ["nothing found", "unclosed group", "No such file", "narrow the pattern"];
+    assert_each_contains(&results[3..], &expected);
+    assert!(results[6].len() < 25_000);
 }
 
 #[tokio::test]
