@@ -119,7 +119,7 @@ impl Agent {
             () = stop => Err(AgentError::Interrupted),
         };
         if let Some(call) = self.call_in_hand.take() {
-            watcher.show(Event::Outcome(&call, None, &call.outcome));
+            watcher.show(Event::Abandoned(&call));
         }
         // Left in, such a prompt would fail every later turn too.
         if let (Err(AgentError::DoesNotFit(_)), 0) | (Err(AgentError::Refused), 1) =

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, Answer};
+use crate::conversation::{Outcome, ToolCall};
 use crate::error::AgentError;
 use crate::watcher::Event;
 
@@ -74,13 +75,8 @@ impl Frames {
             Event::Notice(_) => return None,
             Event::Remark(text) => self.assistant(&text_block(text), None),
             Event::Call(call, _) => self.assistant(&call.as_block(), None),
-            Event::Outcome(call, _, outcome) => json!({
-                "type": "tool_result",
-                "tool_use_id": call.id,
-                "content": [text_block(&outcome.text)],
-                "is_error": outcome.is_error,
-                "session_id": self.session_id,
-            }),
+            Event::Outcome(call, _, outcome) => self.tool_result(call, outcome),
+            Event::Abandoned(call) => self.tool_result(call, &call.outcome),
         })
     }
 
@@ -103,6 +99,16 @@ impl Frames {
             "num_turns": replies,
             "session_id": self.session_id,
             "error": error.map(ToString::to_string),
+        })
+    }
+
+    fn tool_result(&self, call: &ToolCall, outcome: &Outcome) -> Value {
+        json!({
+            "type": "tool_result",
+            "tool_use_id": call.id,
+            "content": [text_block(&outcome.text)],
+            "is_error": outcome.is_error,
+            "session_id": self.session_id,
         })
     }
 

@@ -10,6 +10,7 @@ const MAX_LINE_BYTES: usize = 240;
 pub fn lines(event: Event<'_>) -> Vec<String> {
     match event {
         Event::Remark(text) | Event::Notice(text) => remark(text),
+        Event::Abandoned(_) => Vec::new(),
         Event::Call(call, None) => vec![action(&call.name, "")],
         Event::Call(_, Some(tool)) => vec![match tool {
             Tool::Shell { command, .. } => action("$", command),

@@ -12,6 +12,8 @@ pub enum Event<'a> {
     /// A malformed call has no tool.
     Call(&'a ToolCall, Option<&'a Tool>),
     Outcome(&'a ToolCall, Option<&'a Tool>, &'a Outcome),
+    /// The turn was stopped before this call had an outcome.
+    Abandoned(&'a ToolCall),
 }
 
 pub enum Verdict {

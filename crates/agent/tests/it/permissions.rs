@@ -1,5 +1,6 @@
 use std::fs;
 
+use forq_agent::Signal;
 use forq_testkit::model::Reply;
 use serde_json::json;
 
@@ -60,6 +61,20 @@ async fn what_was_typed_before_the_question_allows_nothing() {
     })
     .await;
     assert!(!desk.path("made").exists());
+}
+
+#[tokio::test]
+async fn ctrl_c_at_the_question_runs_nothing() {
+    let desk = Desk::replying([write("made")]);
+    let ended = desk
+        .live("task", true, async |mut user| {
+            user.stderr.shows(QUESTION).await;
+            user.sends(Signal::Interrupt);
+            user.stderr.shows("interrupted").await;
+        })
+        .await;
+    assert!(ended.stderr.ends_with("instead: \nforq agent: interrupted\n"), "{ended:?}");
+    assert!(ended.status == 1 && !desk.path("made").exists());
 }
 
 #[tokio::test]
