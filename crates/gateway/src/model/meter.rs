@@ -13,6 +13,8 @@ use crate::lock;
 
 /// What is held for a reply, before its length is known.
 const EXPECTED_OUTPUT_TOKENS: u64 = 1000;
+/// The agent is not told the sum: opencode retries any error with a figure such as 500 in it.
+const UNPAID: &str = "a budget is spent, or forq could not charge the call to it";
 
 /// Who pays for a session's calls.
 #[async_trait]
@@ -43,9 +45,11 @@ impl Meter {
         let estimate = TokenUsage { output_tokens: EXPECTED_OUTPUT_TOKENS, ..tally.usage() };
         match self.account.reserve(estimate).await {
             Ok(settle) => Ok(Call { meter: self.clone(), settle: Some(settle), tally }),
-            Err(reason) => Err(lock(&self.failure)
-                .insert(ModelFailure::new(StatusCode::PAYMENT_REQUIRED, reason))
-                .clone()),
+            Err(reason) => {
+                *lock(&self.failure) =
+                    Some(ModelFailure::new(StatusCode::PAYMENT_REQUIRED, reason));
+                Err(ModelFailure::new(StatusCode::PAYMENT_REQUIRED, UNPAID))
+            }
         }
     }
 

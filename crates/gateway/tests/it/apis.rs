@@ -78,7 +78,7 @@ async fn counting_tokens_is_free_and_limited() {
 #[tokio::test]
 async fn a_spent_budget_is_final_and_in_each_apis_shape() {
     let (model, session) = anthropic();
-    *session.tab.refusal.lock().unwrap() = Some("The budget is spent.".into());
+    *session.tab.refusal.lock().unwrap() = Some("The budget of $500 is spent.".into());
     for (api, code, kind) in [
         (Chat, 402, "invalid_request_error"),
         (Messages, 402, "billing_error"),
@@ -88,7 +88,9 @@ async fn a_spent_budget_is_final_and_in_each_apis_shape() {
         assert_eq!(status(&response), code);
         assert!(response.contains("x-should-retry: false\r\n"), "{response}");
         let body = last_json(&response);
-        assert_eq!(body["error"]["message"], "The budget is spent.");
+        let message = body["error"]["message"].as_str().unwrap();
+        assert!(message.contains("budget is spent") && !message.contains("500"), "{message}");
+        assert!(session.failure().unwrap().to_string().contains("$500"));
         assert_eq!(body["error"]["type"], kind);
         assert_eq!(body["type"] == "error", api == Messages);
     }

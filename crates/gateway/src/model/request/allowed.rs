@@ -70,7 +70,7 @@ const RESPONSES: [&str; 17] = [
 
 /// What Claude Code and opencode need for the fields that they send. None changes a token's price,
 /// as `context-1m` and `fast-mode` do.
-const BETAS: [&str; 10] = [
+const BETAS: [&str; 11] = [
     "advanced-tool-use-2025-11-20",
     "claude-code-20250219",
     "context-management-2025-06-27",
@@ -78,6 +78,7 @@ const BETAS: [&str; 10] = [
     "fine-grained-tool-streaming-2025-05-14",
     "interleaved-thinking-2025-05-14",
     "mid-conversation-tool-changes-2026-07-01",
+    "per-turn-control-2026-07-01",
     "structured-outputs-2025-11-13",
     "thinking-display-updates-2026-08-18",
     "thinking-token-count-2026-05-13",
