@@ -43,7 +43,8 @@ export class Forq {
   }
 
   /** A second start takes the first one's port. */
-  serve(): Promise<void> {
+  serve(settings: Record<string, string> = {}): Promise<void> {
+    Object.assign(this.#env, settings);
     return this.#start(["serve", "--listen", this.link ? new URL(this.link).host : "127.0.0.1:0"]);
   }
 

@@ -117,6 +117,30 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
     });
 
+    test("a personal key is tried, kept out of sight and removed", async ({
+      page,
+      forq,
+      provider,
+      expectedErrors,
+    }) => {
+      expectedErrors.push(/status of 422/);
+      await forq.serve({ FORQ_PERSONAL_PROVIDERS: `openai=${provider}` });
+      await visit(page, forq.link);
+      await visit(page, forq.url("/settings"));
+      const personal = region(page, "Personal key");
+      await personal.getByLabel("Your key").fill("sk-typed-but-wrong-0000");
+      await click(page, "Add your key");
+      await expect(personal.getByRole("alert")).toContainText("refused the key (HTTP 401)");
+      await personal.getByLabel("Your key").fill(KEY);
+      await click(page, "Add your key");
+      await expect(personal).toContainText("••••wxyz");
+      await expect(personal.getByLabel("Your key")).toHaveValue("");
+      await expect(region(page, "Model")).toContainText("No model key is set");
+
+      await click(page, "Remove your key");
+      await expect(personal).toContainText("Add your key");
+    });
+
     test("a repository's pages show its golden and its settings, sound or broken", async ({
       page,
       forq,

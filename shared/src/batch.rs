@@ -135,6 +135,8 @@ pub struct Batch {
     pub status: BatchStatus,
     pub note: Option<String>,
     pub counts: RunCounts,
+    /// The login of the person whose own key pays; `null` if the operator's does.
+    pub paid_by: Option<String>,
     pub budget_usd: Option<f64>,
     /// `null` when it is unknown, which is not the same as free.
     pub cost_usd: Option<f64>,

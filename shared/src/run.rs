@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::wire_enum::wire_enum;
 use crate::{
-    AgentId, BatchId, DroppedEdit, Evidence, IssueNumber, Receipt, RepoId, RunId, RunStatus,
+    AgentId, Asker, BatchId, DroppedEdit, Evidence, IssueNumber, Receipt, RepoId, RunId, RunStatus,
     TargetType, Timestamp,
 };
 
@@ -46,6 +46,8 @@ wire_enum!(
     Hold {
         /// Some of the issue's text is by someone without write access.
         Stranger = "stranger",
+        /// Someone without write access asked for it, or guided it.
+        Reader = "reader",
         /// It goes by itself when there is room.
         MaxOpenPrs = "max_open_prs",
     }
@@ -161,6 +163,8 @@ pub struct Run {
     pub strategy: Option<FixStrategy>,
     pub agent: Option<AgentId>,
     pub funding: Option<FundingMode>,
+    /// With `contributor-byo`, their own key pays.
+    pub asker: Option<Asker>,
     pub title: Option<String>,
     pub timeline: Vec<RunPhase>,
     pub result: Option<RunResult>,

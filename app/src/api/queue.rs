@@ -24,6 +24,7 @@ pub struct QueuePage {
     pub summary: QueueSummary,
     pub done: Option<Done>,
     pub has_agent: bool,
+    pub rights: forq_shared::Rights,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -78,6 +79,7 @@ pub async fn get_queue_page(id: RepoId, change: Option<ChangeId>) -> Result<Queu
         };
         let batches = caller.list_batches(query).await?.items.into_iter().rev().collect();
         Ok(QueuePage {
+            rights: caller.rights_in(&repo.id).await?,
             repo,
             activity: Activity { work, batches },
             summary,

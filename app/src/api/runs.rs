@@ -1,8 +1,8 @@
 //! Runs: starting, listing, reading and aborting them.
 
 use forq_shared::{
-    AgentId, IssueNumber, ListRunsQuery, LogPage, NodeId, Paginated, Repo, RepoId, Run, RunId,
-    TreeNode,
+    AgentId, IssueNumber, ListRunsQuery, LogPage, NodeId, Paginated, Repo, RepoId, Rights, Run,
+    RunId, TreeNode,
 };
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,7 @@ const MAX_CHAIN: usize = 10;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RunReport {
     pub run: Run,
+    pub rights: Rights,
     pub findings: Findings,
     /// The base commit that the run's receipt names, if it has a receipt.
     pub receipt_base: Option<String>,
@@ -42,12 +43,13 @@ pub struct Findings {
 }
 
 #[cfg(feature = "ssr")]
-impl From<Run> for RunReport {
-    fn from(mut run: Run) -> Self {
+impl RunReport {
+    fn new(mut run: Run, caller: &Caller) -> Self {
         let whole = paths::run_api(&run.id);
         let findings = run.result.as_mut().map(|result| findings::of_run(result, whole));
         let receipt = run.result.as_mut().and_then(|result| result.receipt.take());
         Self {
+            rights: caller.rights_over(&run),
             run,
             findings: findings.unwrap_or_default(),
             receipt_base: receipt.map(|receipt| receipt.base_commit),
@@ -84,7 +86,7 @@ pub async fn get_run_page(id: RunId) -> Result<RunPage, Failure> {
         earlier.reverse();
         let later = linked(&caller, &run, |run| run.continued_by.clone()).await?;
         let (chain, agents) = (Chain { earlier, later }, caller.list_agents().await?);
-        Ok(RunPage { repo, report: run.into(), log, nodes, chain, agents })
+        Ok(RunPage { repo, report: RunReport::new(run, &caller), log, nodes, chain, agents })
     })
     .await
 }
@@ -108,7 +110,7 @@ async fn linked(
 #[server(prefix = "/_fn", endpoint = "get_run_report", protocol = super::Wire)]
 pub async fn get_run_report(id: RunId) -> Result<(RunReport, Vec<TreeNode>), Failure> {
     as_caller(async |caller| {
-        Ok((caller.get_run(&id).await?.into(), caller.get_tree(&id).await?.nodes))
+        Ok((RunReport::new(caller.get_run(&id).await?, &caller), caller.get_tree(&id).await?.nodes))
     })
     .await
 }
@@ -142,6 +144,8 @@ pub struct RunsPage {
     pub query: ListRunsQuery,
     pub activity: Activity,
     pub repos: Vec<Repo>,
+    /// Those where the caller cannot approve.
+    pub read_only: Vec<RepoId>,
     pub runs: Paginated<Run>,
 }
 
@@ -156,7 +160,9 @@ pub async fn get_runs_page(query: ListRunsQuery) -> Result<RunsPage, Failure> {
             None => Vec::new(),
         };
         let (activity, repos) = (Activity { work, batches }, caller.list_repos().await?);
-        Ok(RunsPage { query, activity, repos, runs })
+        let read_only =
+            repos.iter().map(|repo| repo.id.clone()).filter(|id| !caller.writes(id)).collect();
+        Ok(RunsPage { query, activity, repos, read_only, runs })
     })
     .await
 }

@@ -52,9 +52,11 @@ pub enum Error {
     #[error("the batch has spent its budget of {0}. Resume it with a larger one.")]
     BudgetSpent(String),
     #[error(
-        "`funding.mode` is `contributor-byo`, but this forq can only spend its operator's key. Set it to `owner-funded` in forq.yml."
+        "`funding.mode` has become `{0}` since this was asked for, which changes who pays. Ask again."
     )]
-    NotFunded,
+    FundingChanged(forq_shared::FundingMode),
+    #[error("{0} asked for this run, and has since lost that access to the repository")]
+    AskerLostAccess(String),
     #[error("the run has already ended as `{0}`")]
     AlreadyEnded(RunStatus),
     #[error("this run has no proven fix, and no edits to existing tests, that wait for approval")]
@@ -150,6 +152,7 @@ impl Error {
                 | Store::TooManyLabels(_)
                 | Store::ClosingBusyIssue(_)
                 | Store::OutOfNumbers
+                | Store::TooManyReaderRuns(_)
                 | Store::BatchEnded(_)
                 | Store::KeyReused
                 | Store::Repeated,
@@ -170,7 +173,8 @@ impl Error {
             | Self::PatchTooLarge(_)
             | Self::ForbiddenEdit { .. }
             | Self::UnknownReceiptVersion(_)
-            | Self::NotFunded
+            | Self::FundingChanged(_)
+            | Self::AskerLostAccess(_)
             | Self::Undecryptable
             | Self::NoGitHub
             | Self::IssuesAreMirrored

@@ -9,7 +9,7 @@ use forq_forge::plumbing::Entry;
 use forq_forge::{FileMode, RepoPath};
 use forq_runtimes::Runtime;
 use forq_shared::limits::MAX_CONFIG_BYTES;
-use forq_shared::{ActionsConfig, AgentId, ForqConfig, FundingConfig, FundingMode, Recipe, Repo};
+use forq_shared::{ActionsConfig, AgentId, ForqConfig, FundingConfig, Recipe, Repo};
 use forq_store::{Budgets, Money};
 use serde::{Deserialize, Serialize};
 
@@ -36,19 +36,13 @@ impl Plan {
     pub async fn new(base: &Base, branch: Option<String>, config: &ForqConfig) -> Result<Self> {
         let recipe = forq_config::recipe(config, &files_for_detection(base).await?)?;
         let (actions, funding) = (config.actions.clone(), config.funding.clone());
-        let plan = Self {
+        Ok(Self {
             base_commit: base.commit.clone(),
             golden: GoldenPlan { branch, recipe },
             actions,
             funding,
-        };
-        check_funding(&plan.funding).map(|()| plan)
+        })
     }
-}
-
-/// The owner's key must never pay where a repository asks for the contributor's.
-fn check_funding(funding: &FundingConfig) -> Result<()> {
-    if funding.mode == FundingMode::OwnerFunded { Ok(()) } else { Err(Error::NotFunded) }
 }
 
 async fn files_for_detection(base: &Base) -> Result<RepoFiles> {
@@ -130,7 +124,6 @@ impl Engine {
         resolution.cap(self.settings.caps());
         let base = self.golden_base(repo, file, &mut resolution.config).await?;
         resolution.detect(&files_for_detection(&base).await?)?;
-        check_funding(&resolution.config.funding)?;
         Ok(base.commit.clone())
     }
 

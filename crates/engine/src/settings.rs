@@ -11,7 +11,7 @@ use forq_shared::{Check, Price};
 use forq_store::Money;
 
 use crate::github::GitHubSettings;
-use crate::model::KeyFile;
+use crate::model::{KeyFile, PersonalAddresses};
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -24,9 +24,12 @@ pub struct Settings {
     pub(crate) given_models: std::result::Result<Vec<ModelProvider>, ProviderError>,
     /// The demo's scripted model has none.
     pub(crate) key_file: Option<KeyFile>,
+    pub(crate) personal_addresses: PersonalAddresses,
     pub(crate) owner_token: Option<String>,
     pub(crate) coven_home: Option<PathBuf>,
     pub(crate) workers: usize,
+    /// The live runs of one person without write access.
+    pub(crate) max_reader_runs: usize,
     /// How long a dead worker's run waits before another takes it.
     pub(crate) lease_time: Duration,
     /// The most attempts that a repository may have one run make at once.
@@ -74,11 +77,21 @@ impl Settings {
             own_checks: Vec::new(),
             database_url: env.text("FORQ_DATABASE_URL"),
             given_models: ModelProvider::all_from_env(|name| env.text(name)),
+            personal_addresses: env
+                .parsed(
+                    "FORQ_PERSONAL_PROVIDERS",
+                    PersonalAddresses::FORM,
+                    PersonalAddresses::parse,
+                )?
+                .unwrap_or_default(),
             owner_token: env.text("FORQ_TOKEN"),
             coven_home: env.path("COVEN_HOME").or_else(|| Some(home.join(".coven"))),
             workers: env
                 .count("FORQ_WORKERS")?
                 .map_or(cores.max(4), |count| count.min(1024) as usize),
+            max_reader_runs: env
+                .count("FORQ_MAX_READER_RUNS")?
+                .map_or(2, |count| count.min(1024) as usize),
             lease_time: env.duration("FORQ_LEASE_TIME")?.unwrap_or(Duration::from_secs(10)),
             max_width: env.count("FORQ_MAX_WIDTH")?.map_or(8, |width| width.min(64) as u32),
             prices: env.parsed("FORQ_PRICES", Prices::FORM, Prices::parse)?.unwrap_or_default(),

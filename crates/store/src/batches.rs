@@ -1,6 +1,6 @@
 //! Batches, and how each keeps count of its runs.
 
-use forq_shared::{BatchId, BatchStatus, RepoId, RunCounts, RunStatus, Timestamp};
+use forq_shared::{Asker, BatchId, BatchStatus, RepoId, RunCounts, RunStatus, Timestamp};
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, Condition, ConnectionTrait, DatabaseTransaction, EntityTrait,
     IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
@@ -22,6 +22,8 @@ pub struct BatchRecord {
     /// As it was set. Budgets and the switch for all work may hold a running batch too.
     pub status: BatchStatus,
     pub note: Option<String>,
+    /// The person whose own key pays, unless the operator's does.
+    pub payer: Option<Asker>,
     pub budget: Option<Money>,
     pub run_budget: Money,
     pub day_budget: Money,
@@ -146,6 +148,7 @@ fn to_record(row: batch::Model) -> Result<BatchRecord> {
         repo_id: row.repo_id.into(),
         status: column::word(&row.status)?,
         note: row.note,
+        payer: row.payer.as_deref().map(column::from_json).transpose()?,
         budget: row.budget.map(Money),
         run_budget: Money(row.run_budget),
         day_budget: Money(row.day_budget),

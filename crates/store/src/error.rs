@@ -25,6 +25,8 @@ pub enum Error {
     TooManyLabels(IssueNumber),
     #[error("that would close issue #{0}, which has a live run. Wait for it, or abort it.")]
     ClosingBusyIssue(IssueNumber),
+    #[error("without write access, you may have {} at a time. Wait for one, or abort it.", forq_shared::counted(*.0, "live run"))]
+    TooManyReaderRuns(usize),
     #[error("the batch has already ended as `{0}`")]
     BatchEnded(BatchStatus),
     #[error(

@@ -32,12 +32,30 @@ impl Lease {
 }
 
 pub(crate) const SINGLES: &str = "";
+pub(crate) const READERS: &str = "readers";
 
-/// Runs that wait their turn in order: a batch, or one repository's single requests.
+/// Runs that wait their turn in order: a batch, or the single requests of one repository's
+/// writers, or of its readers.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Line {
     pub repo: RepoId,
     pub batch: Option<BatchId>,
+    pub of_readers: bool,
+}
+
+impl Line {
+    pub fn of_writers(repo: RepoId) -> Self {
+        Self { repo, batch: None, of_readers: false }
+    }
+
+    pub fn is_of_writers(&self) -> bool {
+        self.queue() == SINGLES
+    }
+
+    fn queue(&self) -> &str {
+        let singles = if self.of_readers { READERS } else { SINGLES };
+        self.batch.as_ref().map_or(singles, BatchId::as_str)
+    }
 }
 
 pub struct Claim {
@@ -48,12 +66,16 @@ pub struct Claim {
 }
 
 impl Store {
-    /// The repositories that have a single request waiting.
-    pub async fn repos_with_singles(&self) -> Result<Vec<RepoId>> {
-        let waiting = unleased(false).filter(run::Column::Queue.eq(SINGLES));
-        let repos =
-            waiting.select_only().column(run::Column::RepoId).distinct().into_tuple::<String>();
-        Ok(repos.all(&self.reads).await?.into_iter().map(Into::into).collect())
+    /// Those in which a single request waits.
+    pub async fn lines_of_singles(&self) -> Result<Vec<Line>> {
+        let waiting = unleased(false).filter(run::Column::Queue.is_in([SINGLES, READERS]));
+        let lines = waiting.select_only().columns([run::Column::RepoId, run::Column::Queue]);
+        let lines = lines.distinct().into_tuple::<(String, String)>().all(&self.reads).await?;
+        let line = |(repo, queue): (String, String)| Line {
+            of_readers: queue == READERS,
+            ..Line::of_writers(repo.into())
+        };
+        Ok(lines.into_iter().map(line).collect())
     }
 
     /// Takes the oldest run in a line that is queued, or whose worker has gone silent. `except` are
@@ -65,7 +87,7 @@ impl Store {
         term: Duration,
     ) -> Result<Option<Claim>> {
         let next = unleased(false)
-            .filter(run::Column::Queue.eq(line.batch.as_ref().map_or(SINGLES, BatchId::as_str)))
+            .filter(run::Column::Queue.eq(line.queue()))
             .filter(run::Column::RepoId.eq(line.repo.as_str()))
             .filter(run::Column::Id.is_not_in(except.iter().map(RunId::as_str)))
             .order_by_asc(run::Column::Id);

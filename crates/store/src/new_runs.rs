@@ -4,22 +4,22 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use forq_shared::{
-    ActionKind, AgentId, BatchId, BatchStatus, EventBody, FixStrategy, FundingMode, IssueNumber,
-    PlannedIssue, Progress, RepoId, Run, RunId, RunPhase, RunStatus, TargetType,
+    ActionKind, AgentId, Asker, BatchId, BatchStatus, EventBody, FixStrategy, FundingMode,
+    IssueNumber, PlannedIssue, Progress, RepoId, Run, RunId, RunPhase, RunStatus, TargetType,
 };
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
-    ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect,
-    QueryTrait, Select,
+    ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, PaginatorTrait, QueryFilter,
+    QuerySelect, QueryTrait, Select,
 };
 use serde::Serialize;
 
 use crate::connect::Durability;
 use crate::control::Changes;
 use crate::entities::{batch, issue, run, run_detail, run_event};
-use crate::leases::{SINGLES, grant};
+use crate::leases::{READERS, SINGLES, grant};
 use crate::runs::{save, to_run};
-use crate::{Claim, Lease, Money, RequestKey, Result, Store, column, events, succession};
+use crate::{Claim, Error, Lease, Money, RequestKey, Result, Store, column, events, succession};
 
 /// Connections keep their prepared statements, and one for hundreds of rows takes megabytes.
 const RUNS_PER_STATEMENT: usize = 16;
@@ -30,6 +30,7 @@ pub struct RunOrder {
     pub strategy: FixStrategy,
     pub agent: AgentId,
     pub funding: FundingMode,
+    pub asker: Asker,
     pub checkpoint: serde_json::Value,
     pub key: Option<RequestKey>,
 }
@@ -40,6 +41,8 @@ pub struct NewRun {
     pub parent_run_id: Option<RunId>,
     /// Set when the creator runs it itself: the run starts out leased for this long.
     pub attended_for: Option<Duration>,
+    /// How many live runs someone without write access may have, in all repositories together.
+    pub most_of_a_reader: usize,
 }
 
 pub enum Created {
@@ -58,10 +61,11 @@ pub struct NewBatch {
 }
 
 impl Store {
-    /// The key's answer is the run's id. A request for an issue whose run waits in a batch takes
-    /// that run out of the batch's line, and an attending caller takes one that nobody works on.
+    /// The key's answer is the run's id. A writer's request for an issue whose run waits in a batch
+    /// takes that run out of the batch's line, and pays for it from there on. An attending caller
+    /// takes one that nobody works on.
     pub async fn create_run(&self, new: NewRun) -> Result<Created> {
-        let NewRun { order, issue, parent_run_id, attended_for } = new;
+        let NewRun { order, issue, parent_run_id, attended_for, most_of_a_reader } = new;
         let write = self.write(Durability::Synced).await?;
         let mut changes = Changes::lock(&write.db).await?;
         let live =
@@ -69,12 +73,17 @@ impl Store {
         if let Some(mut row) = live.lock_exclusive().one(&write.db).await? {
             let mut lease = None;
             if parent_run_id.is_none() {
-                if row.lease_expires_at <= column::now() {
-                    if row.started_at.is_none() && row.queue != SINGLES {
-                        (row.agent, row.strategy) =
-                            (Some(order.agent.to_string()), Some(order.strategy.to_string()));
+                if order.asker.is_writer && row.lease_expires_at <= column::now() {
+                    if row.batch_id.as_ref() == Some(&row.queue) {
+                        if row.started_at.is_none() {
+                            (row.agent, row.strategy) =
+                                (Some(order.agent.to_string()), Some(order.strategy.to_string()));
+                        }
+                        (row.queue, row.funding) =
+                            (SINGLES.to_owned(), Some(order.funding.to_string()));
+                        (row.asker_id, row.asker_login) =
+                            (order.asker.id.clone(), order.asker.login.clone());
                     }
-                    row.queue = SINGLES.to_owned();
                     lease = attended_for.map(|term| grant(&mut row, term));
                     save(&write.db, row.clone()).await?;
                 }
@@ -84,6 +93,15 @@ impl Store {
             return created(row, lease, Created::AlreadyLive);
         }
 
+        let of_this_reader = run::Entity::find()
+            .filter(run::Column::Live.eq(true))
+            .filter(run::Column::Queue.eq(READERS))
+            .filter(run::Column::AskerId.eq(&order.asker.id));
+        if !order.asker.is_writer
+            && of_this_reader.count(&write.db).await? >= most_of_a_reader as u64
+        {
+            return Err(Error::TooManyReaderRuns(most_of_a_reader));
+        }
         let mut row = queued(&order, issue, changes.next())?;
         row.attended = attended_for.is_some();
         row.idempotency_key = order.key.as_ref().map(|key| key.key.clone());
@@ -135,6 +153,9 @@ impl Store {
                 repo_id: order.repo_id.to_string(),
                 status: BatchStatus::Running.to_string(),
                 note: None,
+                payer: (order.funding == FundingMode::ContributorByo)
+                    .then(|| column::to_json(&order.asker))
+                    .transpose()?,
                 live_runs: rows.len() as i64,
                 failures_in_a_row: 0,
                 budget: budget.map(|budget| budget.0),
@@ -194,7 +215,7 @@ fn queued(order: &RunOrder, issue: PlannedIssue, change: i64) -> Result<run::Mod
         target_number: issue.number.into(),
         live: Some(true),
         attended: false,
-        queue: SINGLES.to_owned(),
+        queue: if order.asker.is_writer { SINGLES } else { READERS }.to_owned(),
         lease_token: None,
         lease_expires_at: 0,
         claims: 0,
@@ -203,6 +224,8 @@ fn queued(order: &RunOrder, issue: PlannedIssue, change: i64) -> Result<run::Mod
         strategy: Some(order.strategy.to_string()),
         agent: Some(order.agent.to_string()),
         funding: Some(order.funding.to_string()),
+        asker_id: order.asker.id.clone(),
+        asker_login: order.asker.login.clone(),
         title: Some(issue.title),
         batch_id: None,
         parent_run_id: None,

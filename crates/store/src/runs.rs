@@ -1,7 +1,7 @@
 //! Reading runs.
 
 use forq_shared::{
-    ActionTarget, BatchId, FixStrategy, Outcome, RepoId, RepoTotals, Run, RunCounts, RunId,
+    ActionTarget, Asker, BatchId, FixStrategy, Outcome, RepoId, RepoTotals, Run, RunCounts, RunId,
     RunResult, RunStatus,
 };
 use sea_orm::sea_query::Expr;
@@ -12,6 +12,7 @@ use sea_orm::{
 use serde::de::DeserializeOwned;
 
 use crate::entities::{run, run_detail};
+use crate::leases::READERS;
 use crate::succession::is_unanswered;
 use crate::{Among, Error, Result, Spend, Store, column};
 
@@ -188,6 +189,11 @@ pub(crate) fn to_run(row: run::Model) -> Result<Run> {
         strategy,
         agent: row.agent.map(Into::into),
         funding: column::optional_word(row.funding.as_deref())?,
+        asker: Some(Asker {
+            id: row.asker_id,
+            login: row.asker_login,
+            is_writer: row.queue != READERS,
+        }),
         title: row.title,
         timeline: column::from_json(&row.timeline)?,
         preview_url: result.as_ref().and_then(|result| result.preview_url.clone()),

@@ -2,10 +2,12 @@
 //!
 //! A call is charged before it is made and corrected afterwards, in the transaction that checks the
 //! budgets. So calls in flight count, from any process, and a crash makes none of them free.
+//!
+//! A day is counted for each key, the operator's and each person's, so none uses up another's budget.
 
 use std::ops::{Add, Sub};
 
-use forq_shared::{NodeId, RepoId, RunId, TokenUsage};
+use forq_shared::{Asker, FundingMode, NodeId, RepoId, RunId, TokenUsage};
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, EntityTrait,
@@ -104,7 +106,9 @@ pub enum Exhausted {
     WholeDay(Money),
 }
 
-/// What each repository has spent on one day.
+const OPERATOR: &str = "";
+
+/// What one key has paid for each repository on one day.
 pub struct DaySpend(Vec<(String, Spend)>);
 
 impl DaySpend {
@@ -151,7 +155,7 @@ impl Store {
         let write = self.write(Durability::Quick).await?;
         let changes = Changes::lock(&write.db).await?;
         let row = lock_run(&write.db, &payer.run).await?;
-        let spent = spent_on(&write.db, day).await?;
+        let spent = spent_on(&write.db, day, key_of(&row)).await?;
         let batch = find_batch(&write.db, &row).await?;
         let mut accounts = vec![(
             column::from_json::<Spend>(&row.spend)?.charged,
@@ -193,11 +197,12 @@ impl Store {
         write.commit().await
     }
 
-    pub async fn spent_today(&self) -> Result<DaySpend> {
-        spent_on(&self.reads, Day::today()).await
+    /// With that person's own key, or else with the operator's.
+    pub async fn spent_today(&self, payer: Option<&Asker>) -> Result<DaySpend> {
+        spent_on(&self.reads, Day::today(), payer.map_or(OPERATOR, |payer| &payer.id)).await
     }
 
-    /// Over all time, and today.
+    /// Over all time, and today, whoever paid.
     pub(crate) async fn spent_by(&self, repo: &RepoId) -> Result<(Spend, Spend)> {
         let days = day_spend::Entity::find().filter(day_spend::Column::RepoId.eq(repo.as_str()));
         let (mut total, mut today) = <(Spend, Spend)>::default();
@@ -205,7 +210,7 @@ impl Store {
             let spend = column::from_json(&row.spend)?;
             total = total.plus(&spend);
             if row.day == Day::today().0 {
-                today = spend;
+                today = today.plus(&spend);
             }
         }
         Ok((total, today))
@@ -216,8 +221,17 @@ impl Store {
     }
 }
 
-async fn spent_on(db: &impl ConnectionTrait, day: Day) -> Result<DaySpend> {
-    let rows = day_spend::Entity::find().filter(day_spend::Column::Day.eq(day.0)).all(db).await?;
+fn key_of(run: &run::Model) -> &str {
+    let is_own = run.funding.as_deref() == Some(FundingMode::ContributorByo.as_str());
+    if is_own { &run.asker_id } else { OPERATOR }
+}
+
+async fn spent_on(db: &impl ConnectionTrait, day: Day, key: &str) -> Result<DaySpend> {
+    let rows = day_spend::Entity::find()
+        .filter(day_spend::Column::Day.eq(day.0))
+        .filter(day_spend::Column::Payer.eq(key))
+        .all(db)
+        .await?;
     rows.into_iter()
         .map(|row| Ok((row.repo_id, column::from_json(&row.spend)?)))
         .collect::<Result<_>>()
@@ -239,10 +253,16 @@ async fn add(
     more: &Spend,
 ) -> Result<()> {
     let added = |spend: &str| column::to_json(&column::from_json::<Spend>(spend)?.plus(more));
-    let so_far = day_spend::Entity::find_by_id((day.0, run.repo_id.clone())).one(db).await?;
+    let key = key_of(&run).to_owned();
+    let so_far =
+        day_spend::Entity::find_by_id((day.0, run.repo_id.clone(), key.clone())).one(db).await?;
     let spend = added(so_far.as_ref().map_or("{}", |row| &row.spend))?;
-    let row = day_spend::Model { day: day.0, repo_id: run.repo_id.clone(), spend };
-    let mut known = OnConflict::columns([day_spend::Column::Day, day_spend::Column::RepoId]);
+    let row = day_spend::Model { day: day.0, repo_id: run.repo_id.clone(), payer: key, spend };
+    let mut known = OnConflict::columns([
+        day_spend::Column::Day,
+        day_spend::Column::RepoId,
+        day_spend::Column::Payer,
+    ]);
     let insert = day_spend::Entity::insert(row.into_active_model());
     insert
         .on_conflict(known.update_column(day_spend::Column::Spend).to_owned())

@@ -59,6 +59,11 @@ impl Install {
         self.env("OPENAI_BASE_URL", model.base_url()).env("OPENAI_API_KEY", key)
     }
 
+    /// People's own keys can go there, and nowhere else.
+    pub fn personal_keys_at(self, model: &StandInModel) -> Self {
+        self.env("FORQ_PERSONAL_PROVIDERS", format!("openai={}", model.base_url()))
+    }
+
     /// Adds the agent `id`: a plain command that runs one shell script for each stage.
     pub fn agent(self, id: &str, reproduce: &str, fix: &str) -> Self {
         let script = format!(

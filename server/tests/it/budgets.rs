@@ -10,12 +10,12 @@ use forq_testkit::model::{Reply, Request, StandInModel};
 use crate::desk::*;
 use crate::scenario::*;
 
-fn paying(model: &StandInModel) -> Install {
+pub fn paying(model: &StandInModel) -> Install {
     forq().model(model, "key").env("FORQ_MODEL", "m").env("FORQ_PRICES", "m=0/5000")
 }
 
 /// Four calls to a proof.
-fn honest(request: &Request) -> Reply {
+pub fn honest(request: &Request) -> Reply {
     match (request.turn(), request.prompt().starts_with("Stage: reproduce")) {
         (0, true) => Reply::shell(REPRODUCE),
         (0, false) => Reply::shell(FIX),
@@ -147,12 +147,6 @@ async fn an_aborted_run_shows_what_it_cost() {
     eventually("the agent stalls", || desk.stalled_processes() > 0);
     desk.client.abort_run(&id).await.unwrap();
     assert_eq!(desk.ended(&id).await.cost_usd, Some(0.1));
-}
-
-#[test]
-fn the_owner_never_pays_where_the_repository_asks_for_the_contributors_key() {
-    let project = calculator_with("funding: {mode: contributor-byo}");
-    scripted(REPRODUCE, FIX).run(&fix_args(&project)).exits(1).says("owner-funded");
 }
 
 #[tokio::test]

@@ -18,6 +18,7 @@ mod confinement;
 mod desk;
 mod durability;
 mod fix;
+mod funding;
 mod github;
 mod github_setup;
 mod goldens;

@@ -1,7 +1,9 @@
 //! What the pages about a repository, and about forq itself, read and change.
 
 mod operator;
+mod personal;
 mod repository;
 
 pub use operator::*;
+pub use personal::*;
 pub use repository::*;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
     crate::api::request::{as_caller, inspect},
-    crate::views::settings::{account, machine},
+    crate::views::settings::{account, machine, personal_key},
     forq_shared::SetModelKeyRequest,
     http::header::HOST,
 };
@@ -17,6 +17,8 @@ use crate::ui::Drawn;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SettingsPage {
     pub account: Drawn,
+    /// The stored key, and the fields of its form. The demo has neither.
+    pub personal_key: Option<(Drawn, Drawn)>,
     /// These two are for the operator alone.
     pub model: Option<ModelSettings>,
     pub limits: Option<Drawn>,
@@ -29,7 +31,11 @@ pub async fn get_settings_page() -> Result<SettingsPage, Failure> {
         let account = caller.account();
         let direct = || format!("http://{}", host.flatten().unwrap_or_else(|| "HOST".to_owned()));
         let url = account.public_url.clone().unwrap_or_else(direct);
+        let key = caller.get_personal_key().await?;
         Ok(SettingsPage {
+            personal_key: caller.may_have_personal_key().then(|| {
+                (Drawn::of(personal_key::stored(&key)), Drawn::of(personal_key::fields(&key)))
+            }),
             account: Drawn::of(account::account(account, &url)),
             model: caller.get_model().ok(),
             limits: caller.list_limits().ok().map(machine::limits).map(Drawn::of),

@@ -56,8 +56,8 @@ fn is_merged(item: &QueueItem) -> bool {
 }
 
 fn actions(queue: Queue, item: &QueueItem, labels: Memo<Vec<String>>) -> impl IntoView + use<> {
-    let (number, fixable) = (item.number, is_fixable(item, item.latest_run.as_ref()));
-    let (held, is_final) = (held_run(item, item.latest_run.as_ref()), is_merged(item));
+    let (number, fixable) = (item.number, is_fixable(queue, item, item.latest_run.as_ref()));
+    let (held, is_final) = (held_run(queue, item, item.latest_run.as_ref()), is_merged(item));
     let next = item.latest_run.as_ref().and_then(next_step);
     let (variant, fix) =
         if next.is_some() { (Variant::Secondary, "Run again") } else { (Variant::Primary, "Fix") };

@@ -115,14 +115,18 @@ pub fn farewell(run: &Run) -> Option<Toast> {
 }
 
 /// Whether a Fix button makes sense.
-pub fn is_fixable(item: &QueueItem, run: Option<&LatestRun>) -> bool {
-    (item.kind, item.state) == (TargetType::Issue, IssueState::Open)
+pub fn is_fixable(queue: Queue, item: &QueueItem, run: Option<&LatestRun>) -> bool {
+    queue.rights.get_value().steer
+        && (item.kind, item.state) == (TargetType::Issue, IssueState::Open)
         && run.is_none_or(|run| run.status.is_terminal() && !run.is_held())
 }
 
 /// The run whose fix an Approve button would let through.
-pub fn held_run(item: &QueueItem, run: Option<&LatestRun>) -> Option<RunId> {
-    run.filter(|run| run.is_held() && item.state == IssueState::Open).map(|run| run.id.clone())
+pub fn held_run(queue: Queue, item: &QueueItem, run: Option<&LatestRun>) -> Option<RunId> {
+    run.filter(|run| {
+        run.is_held() && item.state == IssueState::Open && queue.rights.get_value().write
+    })
+    .map(|run| run.id.clone())
 }
 
 /// `merged` or `draft`, for a pull request on GitHub.
@@ -158,7 +162,7 @@ fn row(queue: Queue, picker: Picker, row: Memo<QueueRow>) -> impl IntoView {
     let step = Memo::new(move |_| {
         let (run, row) = (run.read(), row.read());
         let (run, item) = (run.as_ref(), &row.item);
-        (held_run(item, run), run.and_then(next_step), is_fixable(item, run))
+        (held_run(queue, item, run), run.and_then(next_step), is_fixable(queue, item, run))
     });
     let action = move || match step.get() {
         (Some(held), ..) => approve_button(queue.approve, held, number, Variant::Secondary),

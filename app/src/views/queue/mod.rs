@@ -70,12 +70,13 @@ pub fn QueueView() -> impl IntoView {
     });
     let planner = Planner::new(queue);
 
-    loaded::page(page, move |QueuePage { repo, activity, summary, done, has_agent }| {
+    loaded::page(page, move |QueuePage { repo, activity, summary, done, has_agent, rights }| {
         let (activity, connection) = follow(queue, repo.id.clone(), activity, planner);
         let summary = kept_current(queue, summary);
         let labels = Memo::new(move |_| summary.read().labels.clone());
         let id = repo.id.clone();
         queue.on_github.set_value(repo.html_url.clone());
+        queue.rights.set_value(rights);
         let new_issue = match &repo.html_url {
             Some(page) => view! { <LinkButton href=format!("{page}/issues") size=Size::Sm icon_left=Glyph::Issue attr:rel="external noreferrer">"On GitHub"</LinkButton> }.into_any(),
             None => view! { <LinkButton href=queue.path_with(Panel::NewIssue) size=Size::Sm icon_left=Glyph::Plus attr:data-key="n">"New issue"</LinkButton> }.into_any(),

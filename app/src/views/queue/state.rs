@@ -21,6 +21,8 @@ pub struct Queue {
     pub selection: RwSignal<Selection>,
     /// The repository's page, if it is on GitHub. It is set before anything is drawn.
     pub on_github: StoredValue<Option<String>>,
+    /// Set at the same time.
+    pub rights: StoredValue<forq_shared::Rights>,
     pub fix: FormAction,
     pub approve: FormAction,
     pub create: FormAction,
@@ -54,6 +56,7 @@ impl Queue {
                 location.query.read_untracked().get_all(PICK).unwrap_or_default().join(",").into(),
             ),
             on_github: StoredValue::default(),
+            rights: StoredValue::default(),
             fix: FormAction::to::<StartFix>(),
             approve: FormAction::to::<ApproveRow>(),
             create,

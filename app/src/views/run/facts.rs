@@ -47,6 +47,8 @@ fn figures(report: &RunReport) -> impl IntoView + use<> {
     let commit = result.and_then(|result| result.commit.as_deref());
     let texts = [
         ("Tokens", tokens),
+        ("Asked by", run.asker.as_ref().map(|asker| asker.login.clone())),
+        ("Paid with", run.paid_with()),
         ("Agent", run.agent.as_ref().map(ToString::to_string)),
         ("Strategy", run.strategy.map(|strategy| strategy.to_string())),
         ("Model", result.and_then(|result| result.model.clone())),

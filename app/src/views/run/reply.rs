@@ -13,7 +13,7 @@ use crate::ui::{
 
 pub fn reply(report: &RunReport, agents: &[AgentId], actions: Actions) -> Option<AnyView> {
     let run = &report.run;
-    if !run.status.is_terminal() || run.outcome() == Some(Outcome::Proven) {
+    if !run.status.is_terminal() || run.outcome() == Some(Outcome::Proven) || !report.rights.steer {
         return None;
     }
     let is_question = run.outcome() == Some(Outcome::Question);
@@ -27,7 +27,8 @@ pub fn reply(report: &RunReport, agents: &[AgentId], actions: Actions) -> Option
         view! { <Notice tone=Tone::Info>"This run has had its reply. " <a href=href>"Go to the run that continues it"</a></Notice> }
     });
     let answer = (is_question && run.continued_by.is_none()).then(|| answer(run, actions));
-    let draft = (is_waiting && report.findings.has_patch).then(|| draft(run, actions));
+    let draft = (is_waiting && report.rights.write && report.findings.has_patch)
+        .then(|| draft(run, actions));
     let retry = retry(run, agents, actions);
     let section = view! {
         {continued}

@@ -13,15 +13,20 @@ pub fn test_edits(report: &RunReport, approve: FormAction) -> Option<AnyView> {
         .clone()
         .filter(|_| report.run.status == RunStatus::NeedsHuman)?;
     let id = report.run.id.clone();
+    let approval = report.rights.write.then(|| {
+        view! {
+            <PostForm action=approve attr:class="approval">
+                <Hidden name="id" value=id />
+                <p>"Approve only if the tests were wrong before. forq then verifies the whole patch in a new run."</p>
+                <Button variant=Variant::Primary icon_left=Glyph::Check loading=approve.pending()>"Approve"</Button>
+            </PostForm>
+        }
+    });
     let section = view! {
         <Section title="Edits awaiting approval">
             <div class="stack">
                 {diff.show()}
-                <PostForm action=approve attr:class="approval">
-                    <Hidden name="id" value=id />
-                    <p>"Approve only if the tests were wrong before. forq then verifies the whole patch in a new run."</p>
-                    <Button variant=Variant::Primary icon_left=Glyph::Check loading=approve.pending()>"Approve"</Button>
-                </PostForm>
+                {approval}
                 <FormError title="The edits were not approved" result=approve.value() />
             </div>
         </Section>

@@ -24,7 +24,7 @@ pub fn verdict(
 ) -> AnyView {
     let (run, figures) = (&report.run, key_figures(report, now));
     if !run.status.is_terminal() {
-        return in_progress(run, figures, actions).into_any();
+        return in_progress(run, figures, report.rights.steer.then_some(actions)).into_any();
     }
     let empty = RunResult::default();
     let result = run.result.as_ref().unwrap_or(&empty);
@@ -46,7 +46,7 @@ pub fn verdict(
                 {receipt}
             </header>
             {figures}
-            {run.is_held().then(|| hold(run, result, actions))}
+            {run.is_held().then(|| hold(run, result, actions, report.rights.write))}
             {result.question.clone().map(|text| view! {
                 <div class="verdict-part question"><h3>"Question"</h3><Prose text /></div>
             })}
@@ -93,13 +93,13 @@ fn proof_account(turned_green: usize) -> String {
 }
 
 /// Why a proven fix is not pushed, and the way on.
-fn hold(run: &Run, result: &RunResult, actions: Actions) -> AnyView {
+fn hold(run: &Run, result: &RunResult, actions: Actions, may_approve: bool) -> AnyView {
     let (reason, id, number) =
         (result.reason.clone().unwrap_or_default(), run.id.clone(), run.target.number);
     let way_on = match run.continued_by.as_ref().map(paths::run) {
         Some(href) => view! { <p>"This fix no longer waits. " <a href=href>"Go to the run that continues it"</a></p> }.into_any(),
         None => view! {
-            <div class="approval"><Prose text=reason /> {approve_button(actions.approve, id, number, Variant::Primary)}</div>
+            <div class="approval"><Prose text=reason /> {may_approve.then(|| approve_button(actions.approve, id, number, Variant::Primary))}</div>
             <FormError title="The fix was not approved" result=actions.approve.value() />
         }
         .into_any(),
@@ -108,9 +108,19 @@ fn hold(run: &Run, result: &RunResult, actions: Actions) -> AnyView {
         .into_any()
 }
 
-fn in_progress(run: &Run, figures: AnyView, actions: Actions) -> impl IntoView + use<> {
+fn in_progress(run: &Run, figures: AnyView, actions: Option<Actions>) -> impl IntoView + use<> {
     let note = run.timeline.last().and_then(|phase| phase.note.as_deref());
     let id = run.id.clone();
+    let abort = actions.map(|Actions { abort, .. }| {
+        view! {
+            <PostForm action=abort>
+                <Hidden name="id" value=id />
+                <Button variant=Variant::Danger size=Size::Sm icon_left=Glyph::Stop loading=abort.pending()>
+                    "Abort"
+                </Button>
+            </PostForm>
+        }
+    });
     view! {
         <section class="card verdict" data-tone=Tone::Accent.name() aria-label="Progress">
             <header>
@@ -119,12 +129,7 @@ fn in_progress(run: &Run, figures: AnyView, actions: Actions) -> impl IntoView +
                     <h2 aria-live="polite">{visible(note.unwrap_or(status_label(run.status, None)))}</h2>
                     <p class="prose">"A fix counts once forq has seen a test fail without it and pass with it."</p>
                 </div>
-                <PostForm action=actions.abort>
-                    <Hidden name="id" value=id />
-                    <Button variant=Variant::Danger size=Size::Sm icon_left=Glyph::Stop loading=actions.abort.pending()>
-                        "Abort"
-                    </Button>
-                </PostForm>
+                {abort}
             </header>
             {figures}
         </section>

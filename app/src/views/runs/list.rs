@@ -21,6 +21,7 @@ pub fn runs(
     page: RwSignal<Paginated<Run>>,
     query: ListRunsQuery,
     repos: Vec<Repo>,
+    read_only: Vec<forq_shared::RepoId>,
     holds: Holds,
     approve: FormAction,
 ) -> impl IntoView {
@@ -29,6 +30,7 @@ pub fn runs(
     let row = move |first: Run| {
         let repo =
             repos.iter().find(|repo| repo.id == first.repo_id).map(|repo| visible(&repo.name));
+        let approve = (!read_only.contains(&first.repo_id)).then_some(approve);
         let latest = Memo::new(move |_| {
             page.read().items.iter().find(|run| run.id == first.id).unwrap_or(&first).clone()
         });
@@ -51,7 +53,12 @@ pub fn runs(
     }
 }
 
-fn row(run: Memo<Run>, repo: Option<String>, holds: Holds, approve: FormAction) -> impl IntoView {
+fn row(
+    run: Memo<Run>,
+    repo: Option<String>,
+    holds: Holds,
+    approve: Option<FormAction>,
+) -> impl IntoView {
     let Run { id, target, title, created_at, .. } = run.get_untracked();
     let state = Memo::new(move |_| run.with(|run| (run.status, run.outcome())));
     let status = Memo::new(move |_| Some(status_tone(state.get().0, state.get().1)));
@@ -59,7 +66,9 @@ fn row(run: Memo<Run>, repo: Option<String>, holds: Holds, approve: FormAction) 
     let waits = Memo::new(move |_| run.with(|run| run.is_held() && run.continued_by.is_none()));
     let (held, number) = (id.clone(), target.number);
     let approval = move || {
-        waits.get().then(|| approve_button(approve, held.clone(), number, Variant::Secondary))
+        approve
+            .filter(|_| waits.get())
+            .map(|approve| approve_button(approve, held.clone(), number, Variant::Secondary))
     };
     let took = move || {
         let run = run.read();

@@ -23,7 +23,7 @@ pub fn RunsView() -> impl IntoView {
     loaded::page(page, |page| content(page).into_any())
 }
 
-fn content(RunsPage { query, activity, repos, runs }: RunsPage) -> impl IntoView {
+fn content(RunsPage { query, activity, repos, read_only, runs }: RunsPage) -> impl IntoView {
     let changes = RunChangesQuery {
         repo_id: query.repo_id.clone(),
         batch_id: query.batch_id.clone(),
@@ -51,7 +51,7 @@ fn content(RunsPage { query, activity, repos, runs }: RunsPage) -> impl IntoView
         <AllWork activity />
         <BatchStrips activity />
         {filters::filters(&query, &repos)}
-        {list::runs(runs, query, repos, holds, approve)}
+        {list::runs(runs, query, repos, read_only, holds, approve)}
     }
 }
 

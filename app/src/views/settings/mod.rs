@@ -9,26 +9,32 @@ pub mod key_form;
 pub mod machine;
 mod model;
 #[cfg(feature = "ssr")]
+pub mod personal_key;
+#[cfg(feature = "ssr")]
 pub mod token_list;
 mod tokens;
 
 use leptos::prelude::*;
 
 use super::loaded;
-use crate::api::{self, CreateToken, FormAction, RemoveModelKey, SetModelKey, SettingsPage};
-use crate::ui::{Drawn, PageTitle, TopBar};
+use crate::api::{
+    self, CreateToken, FormAction, RemoveModelKey, SetModelKey, SetPersonalKey, SettingsPage,
+};
+use crate::ui::{Drawn, FormError, PageTitle, PostForm, TopBar};
 
 #[component]
 pub fn SettingsView() -> impl IntoView {
     let (set, remove) = (FormAction::to::<SetModelKey>(), FormAction::to::<RemoveModelKey>());
     let saves = key_form::saves(set);
-    let changes = move || (saves.get(), remove.version().get());
+    let set_own = FormAction::to::<SetPersonalKey>();
+    let own_saves = key_form::saves(set_own);
+    let changes = move || (saves.get() + own_saves.get(), remove.version().get());
     let page = api::resource(changes, |_| api::get_settings_page());
     let checks = api::resource(changes, |_| api::run_checks());
     let create = FormAction::to::<CreateToken>();
     let tokens = api::resource(move || create.version().get(), |_| api::list_tokens());
     let audit = api::resource(move || (changes(), create.version().get()), |_| api::list_audit());
-    let first_groups = move |SettingsPage { account, model, .. }| {
+    let first_groups = move |SettingsPage { account, personal_key, model, .. }| {
         let about = match model {
             Some(_) => "Whoever has the server's token is its owner.",
             None => "You see what you can read on GitHub, and act where you can write.",
@@ -43,7 +49,20 @@ pub fn SettingsView() -> impl IntoView {
                 </Group>
             }
         });
-        view! { {model} <Group title="Account" about>{account.show()}</Group> }.into_any()
+        let personal_key = personal_key.map(|(stored, fields)| {
+            view! {
+                <Group title="Personal key" about="It pays for the runs that you ask for, where a repository's funding.mode is contributor-byo.">
+                    {stored.show()}
+                    <div class="card key-card">
+                        <PostForm action=set_own>{fields.show()}</PostForm>
+                        <FormError title="Your key was not saved" result=set_own.value() />
+                    </div>
+                </Group>
+            }
+            .into_any()
+        });
+        view! { {model} {personal_key} <Group title="Account" about>{account.show()}</Group> }
+            .into_any()
     };
     let last_groups = move |page: Option<SettingsPage>| {
         let groups = |limits: Drawn| {

@@ -55,7 +55,7 @@ pub fn model(
     .into_any()
 }
 
-fn card(model: ModelSummary, is_in_use: bool, action: Option<AnyView>) -> AnyView {
+pub(super) fn card(model: ModelSummary, is_in_use: bool, action: Option<AnyView>) -> AnyView {
     let ModelSummary { source, provider, base_url, model, key_ending, variable, price } = model;
     let (variant, state) =
         if is_in_use { (Tone::Success, "in use") } else { (Tone::Neutral, "not in use") };

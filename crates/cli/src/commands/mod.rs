@@ -90,7 +90,7 @@ pub enum Command {
     Golden(golden::ShowGolden),
     /// Show the model, and store or remove its key
     #[command(after_help = model::EXAMPLES)]
-    Model(Group<model::Action>),
+    Model(model::Model),
     /// List the budgets and limits in force, with their variables
     #[command(after_help = limits::EXAMPLES)]
     Limits(limits::ListLimits),
@@ -141,7 +141,7 @@ impl Command {
             }
             Self::Work(Group { action, json }) => work::run(connection, action, json).await?,
             Self::Golden(golden) => golden.run(client).await?,
-            Self::Model(Group { action, json }) => model::run(client, action, json).await?,
+            Self::Model(model) => model.run(client).await?,
             Self::Limits(limits) => limits.run(client).await?,
             Self::GitHub(github) => github.run(client).await?,
             Self::Audit(audit) => audit.run(client).await?,

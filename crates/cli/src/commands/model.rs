@@ -1,10 +1,11 @@
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use forq_client::Client;
 use forq_shared::{
-    MAX_MODEL_SETTING_BYTES, ModelSettings, ModelSource, ModelSummary, Provider, SetModelKeyRequest,
+    MAX_MODEL_SETTING_BYTES, ModelSettings, ModelSource, ModelSummary, PersonalKey, Provider,
+    SetModelKeyRequest,
 };
 
-use super::{one_of, secret};
+use super::{Group, one_of, secret};
 use crate::Failure;
 use crate::render::layout::Facts;
 use crate::render::terminal::{BAD, STRONG, line, paint, show};
@@ -13,7 +14,17 @@ pub const EXAMPLES: &str = "Examples:
   forq model
   forq model set --provider anthropic
   forq model set --provider openai --base-url http://localhost:11434/v1 --model qwen3-coder < key.txt
+  forq model set --personal --provider anthropic
   forq model remove";
+
+#[derive(Debug, Args)]
+pub struct Model {
+    #[command(flatten)]
+    group: Group<Action>,
+    /// Your own key, which pays for your runs where funding.mode is contributor-byo
+    #[arg(long, global = true)]
+    personal: bool,
+}
 
 #[derive(Debug, Subcommand)]
 pub enum Action {
@@ -24,7 +35,7 @@ pub enum Action {
         /// Whose key it is; for any other OpenAI-compatible server, openai with --base-url
         #[arg(long, ignore_case = true, value_parser = one_of(Provider::ALL, Provider::as_str))]
         provider: Provider,
-        /// The root of the API [default: the provider's own]
+        /// The root of the API [default: the provider's own; with --personal, the first that the server allows]
         #[arg(long, value_name = "URL")]
         base_url: Option<String>,
         /// The model's id [default: the provider's default]
@@ -35,17 +46,40 @@ pub enum Action {
     Remove,
 }
 
-pub async fn run(client: &Client, action: Option<Action>, json: bool) -> Result<(), Failure> {
-    let settings = match action.unwrap_or(Action::Show) {
-        Action::Show => client.get_model().await?,
-        Action::Set { provider, base_url, model } => {
-            let key =
-                secret::read(&format!("{} key: ", provider.label()), MAX_MODEL_SETTING_BYTES)?;
-            client.set_model_key(&SetModelKeyRequest { provider, key, base_url, model }).await?
+impl Model {
+    pub async fn run(self, client: &Client) -> Result<(), Failure> {
+        let Self { group: Group { action, json }, personal } = self;
+        match (action.unwrap_or(Action::Show), personal) {
+            (Action::Show, false) => show(json, &client.get_model().await?, describe),
+            (Action::Show, true) => show(json, &client.get_personal_key().await?, describe_own),
+            (Action::Set { provider, base_url, model }, _) => {
+                let key =
+                    secret::read(&format!("{} key: ", provider.label()), MAX_MODEL_SETTING_BYTES)?;
+                let request = SetModelKeyRequest { provider, key, base_url, model };
+                if personal {
+                    return show(json, &client.set_personal_key(&request).await?, describe_own);
+                }
+                show(json, &client.set_model_key(&request).await?, describe)
+            }
+            (Action::Remove, false) => show(json, &client.remove_model_key().await?, describe),
+            (Action::Remove, true) => {
+                show(json, &client.remove_personal_key().await?, describe_own)
+            }
         }
-        Action::Remove => client.remove_model_key().await?,
-    };
-    show(json, &settings, describe)
+    }
+}
+
+fn describe_own(PersonalKey { stored, problem, addresses }: &PersonalKey) -> String {
+    if let Some(model) = stored {
+        return facts("Where contributors pay, your runs use", model);
+    }
+    let state =
+        problem.as_ref().map_or("You have no personal key.".to_owned(), |it| paint(BAD, &line(it)));
+    let mut facts = Facts::under(&format!("{state}\n`forq model set --personal` takes one for:"));
+    for address in addresses {
+        facts.add(address.provider.as_str(), line(&address.base_url));
+    }
+    facts.finish()
 }
 
 fn describe(ModelSettings { in_use, stored, problem }: &ModelSettings) -> String {

@@ -73,6 +73,7 @@ pub fn summary(batch: &Batch, runs: &[Run], around: &Surroundings) -> String {
     facts.add("Runs", counts(batch.counts));
     let model = runs.iter().find_map(|run| run.result.as_ref()?.model.as_deref());
     facts.add("Cost", cost::full(batch.cost_usd, batch.usage, model));
+    facts.add("Paid by", line(batch.paid_by.as_deref().unwrap_or_default()));
     let unit = if batch.cost_usd.is_some() { "" } else { ", counted in tokens" };
     facts.add("Budget", batch.budget_usd.map(|budget| usd(budget) + unit).unwrap_or_default());
     facts

@@ -52,6 +52,9 @@ pub fn run(run: &Run, tree: &ForkTree, repo: Option<&Path>) -> String {
     }
     let model = run.result.as_ref().and_then(|result| result.model.as_deref());
     facts.add("Cost", cost::full(run.cost_usd, run.usage, model));
+    if let Some(key) = run.paid_with().filter(|_| run.payer().is_some()) {
+        facts.add("Paid with", line(&key));
+    }
     if let Some(finished) = run.finished_at {
         facts.add("Time", between(run.started_at.unwrap_or(run.created_at), finished));
     } else if let Some(phase) = run.timeline.last() {

@@ -120,6 +120,7 @@ impl Engine {
     pub(super) async fn remove_user(&self, id: &str, login: &str) -> Result<()> {
         self.audit(login, None, "was signed out everywhere: the authorisation on GitHub has ended")
             .await?;
+        self.remove_personal_key(id).await?;
         self.store.remove_user(id).await?;
         self.keyring.forget_recent();
         Ok(())

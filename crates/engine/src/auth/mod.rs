@@ -1,6 +1,7 @@
 //! Who may use the engine. Every use case is a method of [`Caller`], so none is reachable without
 //! a credential.
 
+mod asking;
 mod audit;
 mod credentials;
 mod owner;
@@ -11,6 +12,7 @@ mod tokens;
 
 use std::sync::Arc;
 
+use forq_forge::github::User;
 use forq_shared::{GitHubActor, RepoId, Session};
 use forq_store::Access;
 
@@ -22,6 +24,8 @@ use crate::Engine;
 use crate::engine::lock;
 
 const OWNER: &str = "owner";
+/// Who asks for what forq does by itself.
+pub(crate) const FORQ: &str = "forq";
 
 #[derive(Clone)]
 pub struct Caller {
@@ -88,15 +92,28 @@ impl Engine {
     }
 
     /// For someone on GitHub who has just been found to have write access to this repository.
-    pub(crate) fn writer(&self, login: &str, repo: &RepoId) -> Caller {
+    pub(crate) fn writer(&self, user: &User, repo: &RepoId) -> Caller {
+        let holder = user.id.map_or_else(|| format!("writer-{}", user.login), person_id);
+        self.writing_as(holder, &user.login, repo)
+    }
+
+    pub(crate) fn itself(&self, repo: &RepoId) -> Caller {
+        self.writing_as(FORQ.to_owned(), FORQ, repo)
+    }
+
+    fn writing_as(&self, holder: String, login: &str, repo: &RepoId) -> Caller {
         let access = Access {
             actor: actor(login),
             installations: Vec::new(),
             readable: [repo.clone()].into(),
             writable: [repo.clone()].into(),
         };
-        Caller::new(self, format!("writer-{login}"), Role::User(Arc::new(access)))
+        Caller::new(self, holder, Role::User(Arc::new(access)))
     }
+}
+
+fn person_id(on_github: u64) -> String {
+    format!("github-{on_github}")
 }
 
 fn actor(login: &str) -> GitHubActor {

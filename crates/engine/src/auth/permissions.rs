@@ -17,6 +17,10 @@ impl Caller {
         self.access().is_none_or(|access| access.readable.contains(repo))
     }
 
+    pub fn writes(&self, repo: &RepoId) -> bool {
+        self.access().is_none_or(|access| access.writable.contains(repo))
+    }
+
     pub(crate) fn readable(&self) -> Among {
         self.access().map_or(Among::All, |it| Among::Only(it.readable.iter().cloned().collect()))
     }
@@ -57,7 +61,7 @@ impl Caller {
     /// For what only a writer may look at. It leaves nothing in the audit log.
     pub(crate) async fn must_be_writer(&self, repo: &RepoId) -> Result<Repo> {
         let repo = self.may_read(repo).await?;
-        if self.access().is_none_or(|access| access.writable.contains(&repo.id)) {
+        if self.writes(&repo.id) {
             return Ok(repo);
         }
         Err(Error::Forbidden(format!("this needs write access to {} on GitHub", repo.full_name)))

@@ -130,6 +130,6 @@ impl Engine {
                 }
             }
         }
-        Ok((format!("github-{id}"), access))
+        Ok((super::person_id(id), access))
     }
 }

@@ -11,7 +11,7 @@ use forq_shared::{
 use super::feedback::Feedback;
 use super::is_passing;
 use crate::run::{Exchange, Job};
-use crate::{Caller, Engine, Error, Result};
+use crate::{Caller, Engine, Error, NoModel, Result};
 
 /// A webhook and a poll can give one act times that are this far apart.
 pub const SAME_MOMENT: TimeDelta = TimeDelta::seconds(2);
@@ -144,7 +144,10 @@ impl Engine {
             Some(latest) => Some(self.store.run(&latest.id).await?),
             None => None,
         };
-        let is_question = |run: &Run| run.outcome() == Some(Outcome::Question) && ask.follows(run);
+        // The question of a reader's run is not on GitHub, so no comment there is meant for it.
+        let is_question = |run: &Run| {
+            run.outcome() == Some(Outcome::Question) && ask.follows(run) && !run.is_a_readers()
+        };
         if matches!(ask.command, Command::Remark(_)) && !run.as_ref().is_some_and(is_question) {
             return Ok(());
         }
@@ -152,7 +155,7 @@ impl Engine {
         if remote.is_writer(&ask.by.login).await? {
             let key =
                 format!("github/{}/{}/{}/{}", repo.id, ask.number, ask.kind, ask.at.timestamp());
-            let caller = self.writer(&ask.by.login, &repo.id).with_idempotency_key(&key)?;
+            let caller = self.writer(&ask.by, &repo.id).with_idempotency_key(&key)?;
             let done = match (&ask.command, pull) {
                 (Command::Fix { guidance }, Some(pull))
                     if run.as_ref().is_some_and(|run| run.status.is_terminal()) =>
@@ -180,8 +183,8 @@ impl Engine {
         Ok(self.store.record_ask(&repo.id, ask.number, &ask.kind, ask.at).await?)
     }
 
-    /// Anyone may read an issue, so only faults in the repository itself are spelled out there.
-    async fn public_refusal(
+    /// Anyone may read an issue, so only faults in the repository or the request are spelled out there.
+    pub(super) async fn public_refusal(
         &self,
         repo: &Repo,
         number: IssueNumber,
@@ -189,7 +192,9 @@ impl Engine {
     ) -> Result<String> {
         self.audit("forq", Some(&repo.id), &format!("could not act on #{number}: {error}")).await?;
         Ok(match error {
-            Error::Config(_) | Error::NothingToApprove | Error::NotFunded => {
+            Error::Config(_)
+            | Error::NothingToApprove
+            | Error::NoModel(NoModel::NoPersonalKey { .. } | NoModel::NobodyAsked) => {
                 super::inert::inert(&error.to_string())
             }
             _ => "forq could not act on that. Its audit log has the cause.".to_owned(),

@@ -1,7 +1,7 @@
 //! Reviews and failed checks on forq's pull requests, which start a follow-up.
 
 use chrono::Utc;
-use forq_forge::github::{CheckOutput, CheckRun, CheckRuns, Listing, Remote, Review};
+use forq_forge::github::{CheckOutput, CheckRun, CheckRuns, Listing, Remote, Review, User};
 use forq_shared::limits::MAX_REPLY_BYTES;
 use forq_shared::{Repo, head};
 use forq_store::OwnPull;
@@ -85,13 +85,19 @@ impl Engine {
                 self.show_status(&repo.id, pull.issue, Some((why, Some(pull.run_id.clone()))))
                     .await?;
             } else {
-                match self
-                    .writer(reviewer.as_deref().unwrap_or("forq"), &repo.id)
-                    .follow_up(repo, &pull, feedback)
-                    .await
-                {
+                let caller = match &reviewer {
+                    Some(reviewer) => self.writer(reviewer, &repo.id),
+                    None => self.itself(&repo.id),
+                };
+                match caller.follow_up(repo, &pull, feedback).await {
                     Err(Error::IssueIsBusy(_) | Error::Superseded(_)) => return Ok(()),
                     Err(error) if is_passing(&error) => return Err(error),
+                    Err(error @ (Error::NoModel(_) | Error::Config(_))) => {
+                        let why = self.public_refusal(repo, pull.issue, &error).await?;
+                        let issue = self.store.issue(&repo.id, pull.issue).await?;
+                        let run = issue.and_then(|issue| issue.item.latest_run).map(|run| run.id);
+                        self.show_status(&repo.id, pull.issue, Some((why, run))).await?
+                    }
                     Err(error) => {
                         self.audit(
                             "forq",
@@ -120,7 +126,7 @@ impl Feedback {
         remote: &Remote,
         pull: &OwnPull,
         review: Review,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<User>> {
         let Some(user) = review.user.filter(|user| !user.is_bot()) else { return Ok(None) };
         if !remote.is_writer(&user.login).await? {
             return Ok(None);
@@ -135,7 +141,7 @@ impl Feedback {
                 self.commented_files.push(comment.path);
             }
         }
-        Ok(Some(user.login))
+        Ok(Some(user))
     }
 
     /// A check that fails on the base too is not the fix's doing, and a person who has pushed has taken over.
@@ -212,7 +218,10 @@ impl Caller {
             }),
             ..Job::default()
         };
-        self.continue_run(&latest, None, job, None).await?;
+        let plan = self.engine.current_plan(repo).await?;
+        let approach =
+            self.approach(&repo.id, latest.agent.clone(), latest.strategy, &plan).await?;
+        self.continue_run(&latest, Some(approach), job, None).await?;
         Ok(store.put_open_pull(&repo.id, &OwnPull { follow_ups: round, ..pull.clone() }).await?)
     }
 }

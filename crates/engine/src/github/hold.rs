@@ -17,10 +17,16 @@ impl Engine {
         remote: &Remote,
         job: &Job,
     ) -> Result<Option<(Hold, String)>> {
+        let is_vouched_for = job.is_vouched_for || job.draft.is_some();
+        if let Some(reader) = job.reader.as_ref().filter(|_| !job.is_cleared && !is_vouched_for) {
+            let why = format!(
+                "{reader} has no write access, and asked for this fix. A pushed branch runs CI with the repository's secrets, so a writer must read the diff and approve it."
+            );
+            return Ok(Some((Hold::Reader, why)));
+        }
         if job.is_cleared || job.follow_up.is_some() {
             return Ok(None);
         }
-        let is_vouched_for = job.is_vouched_for || job.draft.is_some();
         if self.settings.github.holds_strangers
             && !is_vouched_for
             && let Some(stranger) =
@@ -70,7 +76,7 @@ impl Engine {
             // One whose release has failed waits for a person.
             let latest = self.store.runs_of_issue(&repo.id, run.target.number, 1).await?;
             if latest.iter().all(|latest| latest.id == run.id) {
-                self.writer("forq", &repo.id).release(run, Some(most), None).await?;
+                self.itself(&repo.id).release(run, Some(most), None).await?;
                 room -= 1;
             }
         }

@@ -112,8 +112,10 @@ fn account(run: &Run) -> String {
         (status, ..) if !status.is_terminal() => "**forq is working on this.** It writes a failing test first, and then a fix. `/forq stop` stops it.".to_owned(),
         (RunStatus::PrOpened, ..) if draft => format!("**forq has opened a draft that it could not prove:** {pull}"),
         (RunStatus::PrOpened, ..) => format!("**forq has a fix, verified against its tests:** {pull}"),
-        (RunStatus::NeedsHuman, Some(Hold::Stranger), _) => "**forq has a verified fix, which waits for a maintainer.** Read it in forq, and approve it there or with `/forq approve`.".to_owned(),
+        (RunStatus::NeedsHuman, Some(Hold::Stranger | Hold::Reader), _) => "**forq has a verified fix, which waits for a maintainer.** Read it in forq, and approve it there or with `/forq approve`.".to_owned(),
         (RunStatus::NeedsHuman, Some(Hold::MaxOpenPrs), _) => "**forq has a verified fix, which waits** until fewer of its pull requests are open. `/forq approve` opens it now.".to_owned(),
+        // A reader must not get words of their choice posted in forq's name.
+        (RunStatus::NeedsHuman, ..) if run.is_a_readers() => "**A reader's run has no proven fix.** `/forq fix` starts another.".to_owned(),
         (RunStatus::NeedsHuman, _, Some(Outcome::Question)) => {
             let question = quoted(head(question.as_deref().unwrap_or_default(), MAX_QUOTE_BYTES));
             format!("**forq's agent has a question.** A maintainer's next comment here answers it.\n\n{question}")

@@ -1,6 +1,8 @@
-//! Which model runs use: the environment's, or else the stored one.
+//! Which model runs use: the environment's, or else the stored one; or a person's own.
 
+mod addresses;
 mod key_file;
+mod personal;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,6 +10,7 @@ use std::sync::Arc;
 use forq_gateway::{ModelGateway, ModelProvider, ProviderError};
 use forq_shared::ModelApi;
 
+pub use addresses::PersonalAddresses;
 pub use key_file::KeyFile;
 
 use crate::engine::lock;
@@ -30,6 +33,16 @@ pub enum NoModel {
     BadVariable(ProviderError),
     #[error("the stored model key in {} cannot be read: {cause}. Save the key again, or remove it.", path.display())]
     Unreadable { path: PathBuf, cause: String },
+    #[error(
+        "whoever asks for a run in this repository pays for it (`funding.mode: contributor-byo`), and {login} has no personal key. Add one in the dashboard's settings, or with `forq model set --personal`."
+    )]
+    NoPersonalKey { login: String },
+    #[error("the personal key of {login} must be saved again: {cause}")]
+    PersonalKeyUnusable { login: String, cause: String },
+    #[error(
+        "a check failed, but whoever asks for a run in this repository pays for it. For a follow-up, write `/forq fix` and what to change."
+    )]
+    NobodyAsked,
 }
 
 type Stored = Result<Option<ModelProvider>, NoModel>;

@@ -81,6 +81,7 @@ pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
             job.plan.insert(plan).clone()
         }
     };
+    context.check_funding(&repo, job, &plan).await?;
     let base = engine.base(&repo.id, engine.forge(&repo).as_ref(), &plan.base_commit).await?;
     if let Some(draft) = job.draft.clone() {
         let committed = publish::commit_draft(context, &base, &issue, draft).await?;

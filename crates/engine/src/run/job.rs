@@ -22,6 +22,8 @@ pub struct Job {
     pub follow_up: Option<FollowUp>,
     /// A pull request's reproduction, which a review has asked to change.
     pub earlier_tests: Option<Reproduction>,
+    /// Someone without write access who asked for this run, or for one of those that it continues.
+    pub reader: Option<String>,
     /// What those runs cost.
     pub earlier_spend: Spend,
 
@@ -40,10 +42,17 @@ pub struct Job {
     pub draft: Option<RunResult>,
     /// Committed in the mirror; only publishing is left.
     pub committed: Option<RunResult>,
-    /// Whether a person has accepted that a stranger wrote the issue.
+    /// Whether a person has accepted that a stranger wrote the issue, or that a reader asked.
     pub is_vouched_for: bool,
     /// Whether nothing holds its publishing any more.
     pub is_cleared: bool,
+}
+
+impl Job {
+    /// Publishing, and verifying a given patch, call no model.
+    pub fn needs_agent(&self) -> bool {
+        self.committed.is_none() && self.draft.is_none() && self.patch.is_none()
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod agent;
 mod context;
+mod funding;
 mod implement;
 mod job;
 pub mod prompts;

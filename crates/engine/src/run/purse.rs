@@ -36,6 +36,8 @@ struct Shared {
     /// The batch that pays. A single request takes a run out of it.
     batch: Option<BatchId>,
     repo: RepoId,
+    /// The person whose own key pays, who has daily budgets of their own.
+    person: Option<String>,
     exhausted: Mutex<Option<Exhausted>>,
     dearest_call: Mutex<Money>,
     /// A task for each call, from its estimate to its true cost.
@@ -57,6 +59,7 @@ impl Purse {
             run: run.id.clone(),
             batch,
             repo,
+            person: run.payer().map(|payer| payer.id.clone()),
             exhausted,
             dearest_call,
             calls,
@@ -102,8 +105,8 @@ impl Purse {
         match budget {
             Exhausted::Run(_) => self.0.run == other.run,
             Exhausted::Batch(_) => self.0.batch == other.batch,
-            Exhausted::Day(_) => self.0.repo == other.repo,
-            Exhausted::WholeDay(_) => true,
+            Exhausted::Day(_) => self.0.repo == other.repo && self.0.person == other.person,
+            Exhausted::WholeDay(_) => self.0.person == other.person,
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Watching, pausing, resuming and aborting a batch, or all work.
 
-use forq_shared::{Batch, BatchId, ListBatchesQuery, Paginated, ResumeBatchRequest, WorkStatus};
+use forq_shared::{
+    Batch, BatchId, FundingMode, ListBatchesQuery, Paginated, ResumeBatchRequest, WorkStatus,
+};
 use forq_store::{BatchChange, BatchRecord};
 
 use super::burndown::checked_budget;
@@ -10,14 +12,14 @@ use crate::{Caller, Engine, Error, Result};
 
 impl Caller {
     pub async fn get_batch(&self, id: &BatchId) -> Result<Batch> {
-        self.describe(self.may_read_batch(id).await?, &Conditions::read(&self.engine).await?).await
+        self.describe(self.may_read_batch(id).await?).await
     }
 
     pub async fn list_batches(&self, query: ListBatchesQuery) -> Result<Paginated<Batch>> {
         let (store, size) = (&self.engine.store, PageSize::new(query.limit)?);
         self.check_exist(query.repo_id.as_ref(), None).await?;
         let before = parse_id_cursor(query.cursor.as_deref())?;
-        let (conditions, mut batches) = (Conditions::read(&self.engine).await?, Vec::new());
+        let mut batches = Vec::new();
         for record in store
             .batches(
                 &self.narrowed_to(query.repo_id.as_ref())?,
@@ -27,17 +29,18 @@ impl Caller {
             )
             .await?
         {
-            batches.push(self.describe(record, &conditions).await?);
+            batches.push(self.describe(record).await?);
         }
         Ok(size.page(batches, |batch| batch.id.to_string()))
     }
 
-    async fn describe(&self, batch: BatchRecord, conditions: &Conditions<'_>) -> Result<Batch> {
-        let (status, note) = conditions.status_of(&batch);
+    async fn describe(&self, batch: BatchRecord) -> Result<Batch> {
+        let (status, note) = Conditions::read(&self.engine, &batch).await?.status();
         Ok(Batch {
             status,
             note,
             counts: self.engine.store.count_batch_runs(&batch.id).await?,
+            paid_by: batch.payer.map(|payer| payer.login),
             budget_usd: batch.budget.map(|budget| budget.usd()),
             cost_usd: batch.spend.cost_usd(),
             usage: batch.spend.usage,
@@ -58,12 +61,20 @@ impl Caller {
         self.get_batch(id).await
     }
 
-    /// Also takes up the budgets that forq.yml now has.
+    /// Also takes up the budgets that forq.yml now has. Only its owner may set a personal key going.
     pub async fn resume_batch(&self, id: &BatchId, request: ResumeBatchRequest) -> Result<Batch> {
         let (engine, budget) = (&self.engine, checked_budget(request.budget_usd)?);
         let verb = request.budget_usd.map_or("resumed".to_owned(), |usd| {
             format!("gave a budget of {} to", forq_shared::usd(usd))
         });
+        if let Some(payer) =
+            self.may_read_batch(id).await?.payer.filter(|it| it.id != self.person())
+        {
+            let login = payer.login;
+            return Err(Error::Forbidden(format!(
+                "this batch spends the personal key of {login}, who alone may resume it. Abort it, and start your own."
+            )));
+        }
         self.may_write_batch(id, &verb).await?;
         let resume = async {
             let batch = engine.store.batch(id).await?;
@@ -71,10 +82,13 @@ impl Caller {
                 .or(batch.budget)
                 .filter(|budget| *budget <= batch.spend.charged && batch.finished_at.is_none())
             {
-                return Err(Error::BudgetSpent(engine.tariff().describe(budget)));
+                return Err(Error::BudgetSpent(engine.tariff_of(&batch).describe(budget)));
             }
-            let budgets = engine
-                .budgets(&engine.current_plan(&engine.repo(&batch.repo_id).await?).await?.funding);
+            let funding = engine.current_plan(&engine.repo(&batch.repo_id).await?).await?.funding;
+            if batch.payer.is_some() != (funding.mode == FundingMode::ContributorByo) {
+                return Err(Error::FundingChanged(funding.mode));
+            }
+            let budgets = engine.budgets(&funding);
             Ok(engine
                 .store
                 .change_batch(
@@ -98,13 +112,14 @@ impl Caller {
         self.get_batch(id).await
     }
 
-    /// Its counts and costs are those of the repositories that the caller can read.
+    /// Its counts and costs are those of the repositories that the caller can read. The cost is the
+    /// operator's, as the budget is.
     pub async fn work_status(&self) -> Result<WorkStatus> {
         let (store, among) = (&self.engine.store, self.readable());
         let (control, counts, today) = (
             store.control().await?,
             store.count_live_runs(&among).await?,
-            store.spent_today().await?.among(&among).total(),
+            store.spent_today(None).await?.among(&among).total(),
         );
         Ok(WorkStatus {
             paused: control.paused,

@@ -76,13 +76,14 @@ impl Caller {
         let repo = engine.repo(&request.repo_id).await?;
         let (chosen, skipped) = self.choose_issues(request).await?;
         let plan = engine.current_plan(&repo).await?;
-        let approach = engine.approach(request.agent.clone(), request.strategy, &plan).await?;
+        let approach =
+            self.approach(&repo.id, request.agent.clone(), request.strategy, &plan).await?;
         let budgets = engine.budgets(&plan.funding);
 
-        let tariff = engine.tariff();
+        let tariff = engine.model_for(approach.funding, &approach.asker).await?.tariff();
         let most = budgets.run.times(chosen.len());
         let most = budget.map_or(most, |budget| budget.min(most));
-        let Approach { agent, strategy } = approach.clone();
+        let Approach { agent, strategy, .. } = approach.clone();
         let issues: Vec<_> = chosen.iter().map(|issue| engine.planned(issue)).collect();
         let plan = BatchPlan {
             issues: issues.clone(),

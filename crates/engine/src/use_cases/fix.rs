@@ -40,7 +40,7 @@ impl Caller {
         let prepare = async {
             let base = engine.base(&repo_id, &forge, &checkout.commit).await?;
             let plan = Plan::new(&base, checkout.branch, &config).await?;
-            let approach = engine.approach(request.agent, request.strategy, &plan).await?;
+            let approach = self.approach(&repo_id, request.agent, request.strategy, &plan).await?;
             // A golden shows that the sandbox works.
             if engine.store.golden_names(&repo_id).await?.is_empty() {
                 engine.check_sandbox().await?;

@@ -10,6 +10,7 @@ mod issue_changes;
 mod issues;
 mod logs;
 mod paging;
+mod personal_key;
 mod queue;
 mod replies;
 mod repos;

@@ -26,7 +26,7 @@ impl Caller {
         if request.text.trim().is_empty() {
             return Err(Error::BadRequest("the answer is empty".to_owned()));
         }
-        self.may_write_run(id, "answered").await?;
+        self.may_steer_run(id, "answered").await?;
         self.retry(
             id,
             RetryRequest {
@@ -40,7 +40,7 @@ impl Caller {
 
     /// From the repository as it now stands, with the earlier reproduction if that is still red.
     pub async fn retry_run(&self, id: &RunId, request: RetryRequest) -> Result<Run> {
-        self.may_write_run(id, "retried").await?;
+        self.may_steer_run(id, "retried").await?;
         self.retry(id, request).await
     }
 
@@ -62,10 +62,6 @@ impl Caller {
                     self.engine.current_plan(&self.engine.repo(&ended.run.repo_id).await?).await?
                 }
             };
-            let approach = self
-                .engine
-                .approach(agent.or(ended.run.agent.clone()), strategy.or(ended.run.strategy), &plan)
-                .await?;
             let mut job = Job { plan: kept_plan, ..ended.next_job() };
             if ended.job.committed.is_some()
                 && reply.is_none()
@@ -85,7 +81,13 @@ impl Caller {
             }
             job.conversation.extend(ended.exchange(reply));
             job.conversation.drain(..job.conversation.len().saturating_sub(EXCHANGES_KEPT));
-            self.continue_run(&ended.run, Some(approach), job, key).await
+            let (agent, strategy) =
+                (agent.or(ended.run.agent.clone()), strategy.or(ended.run.strategy));
+            let approach = match job.needs_agent() {
+                true => Some(self.approach(&ended.run.repo_id, agent, strategy, &plan).await?),
+                false => None,
+            };
+            self.continue_run(&ended.run, approach, job, key).await
         };
         self.get_run(&self.once(("retry", id, request), retry).await?).await
     }
@@ -166,6 +168,7 @@ impl Caller {
         self.continue_run(&ended.run, None, job, key).await
     }
 
+    /// Without an approach, the job must need no agent, and so needs no key.
     pub(crate) async fn continue_run(
         &self,
         run: &Run,
@@ -176,13 +179,12 @@ impl Caller {
         if let Some(later) = &run.continued_by {
             return Err(Error::Superseded(later.clone()));
         }
-        let same = run
-            .agent
-            .clone()
-            .zip(run.strategy)
-            .map(|(agent, strategy)| Approach { agent, strategy });
+        let same = || {
+            let (agent, strategy, funding) = (run.agent.clone()?, run.strategy?, run.funding?);
+            Some(Approach { agent, strategy, funding, asker: self.asker(&run.repo_id) })
+        };
         let order =
-            approach.or(same).ok_or(Error::IncompleteJob)?.order(&run.repo_id, &job, key)?;
+            approach.or_else(same).ok_or(Error::IncompleteJob)?.order(&run.repo_id, &job, key)?;
         let issue = self.get_issue(&run.repo_id, run.target.number).await?;
         self.engine.start(order, &issue.item, Some(run.id.clone())).await
     }
@@ -191,10 +193,10 @@ impl Caller {
 impl Ended {
     /// What every continuation inherits.
     fn next_job(&self) -> Job {
-        let Job { keeps_plan, conversation, earlier_spend, follow_up, issue, .. } =
+        let Job { keeps_plan, conversation, earlier_spend, follow_up, issue, reader, .. } =
             self.job.clone();
-        // A hold is judged on `issue`, so that stays with whatever was made from it.
-        Job { keeps_plan, conversation, earlier_spend, follow_up, issue, ..Job::default() }
+        // A hold is judged on `issue` and `reader`, so those stay with whatever was made from them.
+        Job { keeps_plan, conversation, earlier_spend, follow_up, issue, reader, ..Job::default() }
     }
 
     /// A job that verifies this run's diff on the same base, with no agent.

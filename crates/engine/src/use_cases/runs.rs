@@ -14,7 +14,7 @@ use crate::{Caller, Error, Result};
 impl Caller {
     /// Aborting twice is no error.
     pub async fn abort_run(&self, id: &RunId) -> Result<Run> {
-        self.may_write_run(id, "aborted").await?;
+        self.may_steer_run(id, "aborted").await?;
         let abort = async {
             match self
                 .engine

@@ -2,7 +2,7 @@
 
 use forq_gateway::{Entered, ModelClient, ModelProvider};
 use forq_shared::{
-    Account, Check, Limit, ModelSettings, ModelSource, ModelSummary, SetModelKeyRequest,
+    Account, Check, Limit, ModelSettings, ModelSource, ModelSummary, Provider, SetModelKeyRequest,
 };
 
 use crate::model::{KeyFile, NoModel};
@@ -27,19 +27,8 @@ impl Caller {
         self.may_operate(Some(&format!("stored a model key for {}", request.provider.label())))
             .await?;
         let file = self.key_file()?;
-        let client = ModelClient::new(ModelProvider::from_settings(&request)?);
-        client.try_out().await.map_err(Error::ModelFailed)?;
-        // With the defaults filled in, it stays what was tried.
-        let ModelProvider { api_key, base_url, model, .. } = client.provider().clone();
-        file.write(
-            &SetModelKeyRequest {
-                key: api_key,
-                base_url: Some(base_url),
-                model: Some(model),
-                ..request
-            },
-            &self.engine.settings.env,
-        )?;
+        let key = tried(ModelProvider::from_settings(&request)?, request.provider).await?;
+        file.write(&key, &self.engine.settings.env)?;
         self.get_model()
     }
 
@@ -73,12 +62,23 @@ impl Caller {
         }
     }
 
-    fn key_file(&self) -> Result<&KeyFile> {
+    pub(super) fn key_file(&self) -> Result<&KeyFile> {
         self.engine.settings.key_file.as_ref().ok_or(Error::DemoKeepsNoKey)
     }
 }
 
-fn summary(provider: &ModelProvider, settings: &Settings) -> ModelSummary {
+/// Fails unless the provider answers a call. With the defaults filled in, the key stays what was tried.
+pub(super) async fn tried(at: ModelProvider, provider: Provider) -> Result<SetModelKeyRequest> {
+    ModelClient::new(at.clone()).try_out().await.map_err(Error::ModelFailed)?;
+    Ok(SetModelKeyRequest {
+        provider,
+        key: at.api_key,
+        base_url: Some(at.base_url),
+        model: Some(at.model),
+    })
+}
+
+pub(super) fn summary(provider: &ModelProvider, settings: &Settings) -> ModelSummary {
     let source = match (provider.entered, &settings.key_file) {
         (_, None) => ModelSource::Demo,
         (Entered::InEnvironment, _) => ModelSource::Environment,

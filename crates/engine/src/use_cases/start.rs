@@ -1,7 +1,7 @@
 //! Starting a run on one issue.
 
 use forq_shared::{
-    AgentId, FixStrategy, ForgeKind, FundingMode, ImplementActionRequest, IssueNumber,
+    AgentId, Asker, FixStrategy, ForgeKind, FundingMode, ImplementActionRequest, IssueNumber,
     PlannedIssue, QueueItem, RepoId, Run, RunId, TargetType,
 };
 use forq_store::{Created, Line, NewRun, RequestKey, RunOrder};
@@ -10,33 +10,40 @@ use crate::plan::Plan;
 use crate::run::Job;
 use crate::{Caller, Engine, Error, Result};
 
-/// Who works on a run, and how.
+/// Who works on a run, how, and who pays.
 #[derive(Clone)]
 pub struct Approach {
     pub agent: AgentId,
     pub strategy: FixStrategy,
+    pub funding: FundingMode,
+    pub asker: Asker,
 }
 
 impl Approach {
     pub fn order(self, repo: &RepoId, job: &Job, key: Option<RequestKey>) -> Result<RunOrder> {
-        let (Self { agent, strategy }, funding) = (self, FundingMode::OwnerFunded);
+        let Self { agent, strategy, funding, asker } = self;
+        let reader = (!asker.is_writer).then(|| asker.login.clone()).or(job.reader.clone());
         Ok(RunOrder {
             repo_id: repo.clone(),
             strategy,
             agent,
             funding,
-            checkpoint: serde_json::to_value(job)?,
+            asker,
+            checkpoint: serde_json::to_value(Job { reader, ..job.clone() })?,
             key,
         })
     }
 }
 
 impl Caller {
-    /// Those that are installed, and have a model if they need one.
+    /// Those that are installed, and have a model if they need one: the operator's, or the caller's own.
     pub async fn list_agents(&self) -> Result<Vec<AgentId>> {
         let ids = self.engine.runtimes.all().map(|agent| agent.id().clone());
-        let model = self.engine.model();
-        Ok(ids.filter(|id| self.engine.ready_agent(id, &model).is_ok()).collect())
+        let (shared, own) = (self.engine.model(), self.personal_model().await?);
+        let is_ready = |id: &AgentId| {
+            [&*shared, &own].iter().any(|model| self.engine.ready_agent(id, model).is_ok())
+        };
+        Ok(ids.filter(is_ready).collect())
     }
 
     /// If the issue has a live run already, that one is the answer.
@@ -50,7 +57,7 @@ impl Caller {
         mut job: Job,
     ) -> Result<Run> {
         let ImplementActionRequest { repo_id, target, strategy, agent } = request.clone();
-        self.may_write(&repo_id, &format!("started a fix for #{}", target.number)).await?;
+        self.may_ask(&repo_id, &format!("started a fix for #{}", target.number)).await?;
         let start = |key| async move {
             let issue = self.get_issue(&repo_id, issue_number(&target)?).await?;
             if issue.item.kind == TargetType::Pr {
@@ -62,8 +69,10 @@ impl Caller {
             }
             // Only to refuse at once what cannot work: the run plans anew when its turn comes.
             let plan = self.engine.current_plan(&repo).await?;
-            let order =
-                self.engine.approach(agent, strategy, &plan).await?.order(&repo_id, &job, key)?;
+            let order = self
+                .approach(&repo_id, agent, strategy, &plan)
+                .await?
+                .order(&repo_id, &job, key)?;
             self.engine.start(order, &issue.item, None).await
         };
         self.get_run(&self.once(("implement", request), start).await?).await
@@ -78,20 +87,28 @@ pub fn issue_number(target: &forq_shared::ActionTarget) -> Result<IssueNumber> {
     }
 }
 
-impl Engine {
-    /// Fails unless the agent can run.
-    pub(super) async fn approach(
+impl Caller {
+    /// Fails unless the agent can run, on the key that would pay.
+    pub(crate) async fn approach(
         &self,
+        repo: &RepoId,
         agent: Option<AgentId>,
         strategy: Option<FixStrategy>,
         plan: &Plan,
     ) -> Result<Approach> {
+        let (engine, funding, asker) = (&self.engine, plan.funding.mode, self.asker(repo));
+        if funding == FundingMode::OwnerFunded && !asker.is_writer {
+            self.must_be_writer(repo).await?;
+        }
+        let model = engine.model_for(funding, &asker).await?;
         let agent = agent.as_ref().unwrap_or(&plan.actions.agent);
-        let agent = self.ready_agent(agent, &self.model())?.id().clone();
-        self.sandbox().await?;
-        Ok(Approach { agent, strategy: strategy.unwrap_or(plan.actions.strategy) })
+        let agent = engine.ready_agent(agent, &model)?.id().clone();
+        engine.sandbox().await?;
+        Ok(Approach { agent, strategy: strategy.unwrap_or(plan.actions.strategy), funding, asker })
     }
+}
 
+impl Engine {
     pub(super) fn planned(&self, issue: &QueueItem) -> PlannedIssue {
         PlannedIssue { number: issue.number, title: self.secrets().redact(&issue.title) }
     }
@@ -103,13 +120,20 @@ impl Engine {
         issue: &QueueItem,
         parent_run_id: Option<RunId>,
     ) -> Result<RunId> {
+        self.admit(&order.asker, issue).await?;
         let (continues, attended_for) = (
             parent_run_id.is_some(),
             (!self.workers.is_serving()).then_some(self.settings.lease_time),
         );
         let created = self
             .store
-            .create_run(NewRun { order, issue: self.planned(issue), parent_run_id, attended_for })
+            .create_run(NewRun {
+                order,
+                issue: self.planned(issue),
+                parent_run_id,
+                attended_for,
+                most_of_a_reader: self.settings.max_reader_runs,
+            })
             .await?;
         self.feeds.wake_changes();
         self.workers.wake();
@@ -117,7 +141,7 @@ impl Engine {
             Created::AlreadyLive(live) if continues => Err(Error::IssueIsBusy(live.id)),
             Created::Leased(claim) => {
                 let (id, line) =
-                    (claim.run.id.clone(), Line { repo: claim.run.repo_id.clone(), batch: None });
+                    (claim.run.id.clone(), Line::of_writers(claim.run.repo_id.clone()));
                 self.spawn_worker(claim, line);
                 Ok(id)
             }

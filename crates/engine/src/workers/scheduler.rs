@@ -1,4 +1,4 @@
-//! Which run goes next. Single requests pass batches, and repositories take turns.
+//! Which run goes next. Writers' single requests pass all others, and repositories take turns.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -8,6 +8,7 @@ use forq_store::{BatchRecord, Claim, DaySpend, Exhausted, Line, Money};
 
 use super::{Scope, report};
 use crate::engine::lock;
+use crate::run::Tariff;
 use crate::{Engine, Result};
 
 /// For leases that lapse, a new day, and runs that another process queues.
@@ -16,22 +17,25 @@ const LOOK_FOR_WORK_EVERY: Duration = Duration::from_secs(1);
 /// What, beside a batch's own state, decides whether its runs may start.
 pub struct Conditions<'a> {
     engine: &'a Engine,
+    batch: &'a BatchRecord,
     paused: bool,
+    /// With the key that pays for the batch.
     today: DaySpend,
 }
 
 impl<'a> Conditions<'a> {
-    pub async fn read(engine: &'a Engine) -> Result<Self> {
+    pub async fn read(engine: &'a Engine, batch: &'a BatchRecord) -> Result<Self> {
         Ok(Self {
             engine,
+            batch,
             paused: engine.store.control().await?.paused,
-            today: engine.store.spent_today().await?,
+            today: engine.store.spent_today(batch.payer.as_ref()).await?,
         })
     }
 
     /// The tightest of the budgets that the batch's runs share, and what is left of it.
-    fn tightest(&self, batch: &BatchRecord) -> (Money, Exhausted) {
-        let whole_day = self.engine.settings.max_day;
+    fn tightest(&self) -> (Money, Exhausted) {
+        let (batch, whole_day) = (self.batch, self.engine.settings.max_day);
         let own =
             batch.budget.map(|budget| (budget - batch.spend.charged, Exhausted::Batch(budget)));
         let day =
@@ -44,9 +48,9 @@ impl<'a> Conditions<'a> {
     }
 
     /// How the batch stands, and why if it is held.
-    pub fn status_of(&self, batch: &BatchRecord) -> (BatchStatus, Option<String>) {
-        let (left, budget) = self.tightest(batch);
-        let held = |status| (status, Some(self.engine.tariff().explain(budget)));
+    pub fn status(&self) -> (BatchStatus, Option<String>) {
+        let (batch, (left, budget)) = (self.batch, self.tightest());
+        let held = |status| (status, Some(self.engine.tariff_of(batch).explain(budget)));
         match budget {
             _ if batch.status != BatchStatus::Running => (batch.status, batch.note.clone()),
             Exhausted::Batch(_) if left <= Money::default() => held(BatchStatus::Paused),
@@ -57,13 +61,22 @@ impl<'a> Conditions<'a> {
     }
 
     /// Near a budget's end, fewer runs go at once, so that few are cut off half-way.
-    fn has_room(&self, batch: &BatchRecord, at_work: usize) -> bool {
-        self.status_of(batch).0 == BatchStatus::Running
-            && self.tightest(batch).0 > batch.run_budget.times(at_work)
+    fn has_room(&self, at_work: usize) -> bool {
+        self.status().0 == BatchStatus::Running
+            && self.tightest().0 > self.batch.run_budget.times(at_work)
     }
 }
 
 impl Engine {
+    /// For putting the batch's budgets into words.
+    pub(crate) fn tariff_of(&self, batch: &BatchRecord) -> Tariff {
+        if batch.payer.is_none() {
+            return self.tariff();
+        }
+        let model = batch.spend.model.clone();
+        Tariff { price: model.as_ref().and_then(|model| self.settings.prices.of(model)), model }
+    }
+
     pub(super) async fn schedule(self) {
         let mut last_turns = HashMap::new();
         while !self.workers.stopping.is_cancelled() {
@@ -94,7 +107,7 @@ impl Engine {
         let mut lines = self.open_lines(&busy).await?;
         let at_work = |repo: &RepoId| busy.iter().filter(|line| line.repo == *repo).count();
         lines.sort_by_key(|line| {
-            (line.batch.is_some(), at_work(&line.repo), last_turns.get(&line.repo).copied())
+            (!line.is_of_writers(), at_work(&line.repo), last_turns.get(&line.repo).copied())
         });
         for line in lines {
             if let Some(claim) =
@@ -107,30 +120,30 @@ impl Engine {
     }
 
     async fn open_lines(&self, busy: &[Line]) -> Result<Vec<Line>> {
-        let conditions = Conditions::read(self).await?;
-        let scope = lock(&self.workers.scope).clone();
-        let mut lines = Vec::new();
-        if matches!(scope, Scope::Everything) && !conditions.paused {
-            lines.extend(
-                self.store
-                    .repos_with_singles()
-                    .await?
-                    .into_iter()
-                    .map(|repo| Line { repo, batch: None }),
-            );
+        if self.store.control().await?.paused {
+            return Ok(Vec::new());
         }
-        // One worker is kept for single requests, which would otherwise wait out a whole run.
-        if busy.iter().filter(|line| line.batch.is_some()).count()
-            >= (self.settings.workers - 1).max(1)
-        {
+        let (scope, workers) = (lock(&self.workers.scope).clone(), self.settings.workers);
+        let at_work =
+            |which: &dyn Fn(&Line) -> bool| busy.iter().filter(|line| which(line)).count();
+        let mut lines = match scope {
+            Scope::Everything => self.store.lines_of_singles().await?,
+            Scope::Nothing | Scope::Batches(_) => Vec::new(),
+        };
+        // One worker is kept for writers' single requests, which would otherwise wait out a whole run.
+        if at_work(&|line| !line.is_of_writers()) >= (workers - 1).max(1) {
+            lines.retain(Line::is_of_writers);
             return Ok(lines);
         }
+        if at_work(&|line| line.of_readers) >= (workers / 2).max(1) {
+            lines.retain(Line::is_of_writers);
+        }
         for batch in self.store.unfinished_batches().await? {
-            let line = Line { repo: batch.repo_id.clone(), batch: Some(batch.id.clone()) };
+            let line =
+                Line { batch: Some(batch.id.clone()), ..Line::of_writers(batch.repo_id.clone()) };
             let is_others = matches!(&scope, Scope::Batches(own) if !own.contains(&batch.id));
-            if !is_others
-                && conditions.has_room(&batch, busy.iter().filter(|other| **other == line).count())
-            {
+            let its_own = at_work(&|other| *other == line);
+            if !is_others && Conditions::read(self, &batch).await?.has_room(its_own) {
                 lines.push(line);
             }
         }

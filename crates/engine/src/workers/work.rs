@@ -37,7 +37,8 @@ impl Engine {
         line: &Line,
         cancelled: CancellationToken,
     ) -> Result<()> {
-        let model = self.model();
+        let (funding, asker) = run.funding.zip(run.asker.as_ref()).ok_or(Error::IncompleteJob)?;
+        let model = self.model_for(funding, asker).await?;
         let (log, reader) = Log::new(model.secrets.clone());
         let context = RunContext {
             engine: self.clone(),

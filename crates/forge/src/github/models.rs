@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 pub struct User {
+    pub id: Option<u64>,
     /// An enterprise has a `slug` instead.
     #[serde(alias = "slug")]
     pub login: String,

@@ -82,6 +82,14 @@ impl Remote {
     }
 
     pub async fn is_writer(&self, login: &str) -> Result<bool> {
+        Ok(["admin", "maintain", "write", "push"].contains(&self.permission(login).await?.as_str()))
+    }
+
+    pub async fn is_reader(&self, login: &str) -> Result<bool> {
+        Ok(self.permission(login).await? != "none")
+    }
+
+    async fn permission(&self, login: &str) -> Result<String> {
         #[derive(Deserialize)]
         struct Access {
             permission: String,
@@ -96,10 +104,8 @@ impl Remote {
             )
             .await
         {
-            Ok(Access { permission }) => {
-                Ok(["admin", "maintain", "write", "push"].contains(&permission.as_str()))
-            }
-            Err(error) if error.is_missing() => Ok(false),
+            Ok(Access { permission }) => Ok(permission),
+            Err(error) if error.is_missing() => Ok("none".to_owned()),
             Err(error) => Err(error),
         }
     }

@@ -60,7 +60,7 @@ table!(run, "runs", {
     pub live: Option<bool>,
     /// Started by a command that runs it itself, so no other process resumes it.
     pub attended: bool,
-    /// The line that it waits in: its batch's id, or empty for single requests.
+    /// The line that it waits in: its batch's id, or that of the writers' or the readers' single requests.
     pub queue: String,
     pub lease_token: Option<String>,
     pub lease_expires_at: i64,
@@ -71,6 +71,8 @@ table!(run, "runs", {
     pub strategy: Option<String>,
     pub agent: Option<String>,
     pub funding: Option<String>,
+    pub asker_id: String,
+    pub asker_login: String,
     pub title: Option<String>,
     pub batch_id: Option<String>,
     pub parent_run_id: Option<String>,
@@ -153,6 +155,8 @@ table!(batch, "batches", {
     pub repo_id: String,
     pub status: String,
     pub note: Option<String>,
+    /// The person whose own key pays, as JSON.
+    pub payer: Option<String>,
     pub live_runs: i64,
     pub failures_in_a_row: i64,
     pub budget: Option<i64>,
@@ -168,6 +172,9 @@ table!(day_spend, "day_spends", {
     pub day: i64,
     #[sea_orm(primary_key, auto_increment = false)]
     pub repo_id: String,
+    /// The id of the person whose own key paid, or empty for the operator's.
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub payer: String,
     pub spend: String,
 });
 

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use forq_shared::{
-    EventBody, FixStrategy, FundingMode, LogLevel, LogLine, LogSource, PlannedIssue, RunEvent,
-    RunId, RunStatus,
+    Asker, EventBody, FixStrategy, FundingMode, LogLevel, LogLine, LogSource, PlannedIssue,
+    RunEvent, RunId, RunStatus,
 };
 use forq_store::{
     Authority, Claim, Created, Error, Lease, Line, NewRun, RunOrder, Store, Transition,
@@ -21,6 +21,7 @@ fn new_run() -> NewRun {
         strategy,
         agent: "forq".into(),
         funding,
+        asker: Asker { id: "owner".into(), login: "owner".into(), is_writer: true },
         checkpoint: ().into(),
         key: None,
     };
@@ -29,11 +30,12 @@ fn new_run() -> NewRun {
         issue: PlannedIssue { number: 1, title: String::new() },
         parent_run_id: None,
         attended_for: None,
+        most_of_a_reader: 1,
     }
 }
 
 async fn claim(store: &Store, term: Duration) -> Option<Claim> {
-    store.claim_next(&Line { repo: "repo".into(), batch: None }, &[], term).await.unwrap()
+    store.claim_next(&Line::of_writers("repo".into()), &[], term).await.unwrap()
 }
 
 async fn queued_run(dir: &tempfile::TempDir) -> (Store, RunId) {

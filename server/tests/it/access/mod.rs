@@ -3,6 +3,6 @@
 mod audit;
 mod sign_in;
 mod table;
-mod team;
+pub mod team;
 mod tokens;
 mod visibility;

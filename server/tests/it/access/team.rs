@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use forq_testkit::github::StandInGitHub;
+use forq_testkit::model::{Reply, StandInModel};
 use forq_testkit::{Install, Project, Server};
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::{Value, json};
@@ -18,6 +19,7 @@ pub struct Team {
     pub forq: Install,
     pub calc: String,
     pub docs: String,
+    _model: StandInModel,
 }
 
 /// A browser on one of forq's pages.
@@ -37,9 +39,13 @@ impl Team {
         calc.open_issue("alice", TITLE, "add(2, 3) gives -1");
         docs.open_issue("alice", "add is wrong", "add(2, 3) gives -1");
         hub.set_permission("acme/docs", "sam", "write");
-        let forq = scripted(REPRODUCE, FIX).github(&hub).env("FORQ_ACCESS_TIME", time);
+        let model = StandInModel::start(|_| Reply::text("ok"));
+        let forq = scripted(REPRODUCE, FIX)
+            .github(&hub)
+            .env("FORQ_ACCESS_TIME", time)
+            .personal_keys_at(&model);
         let [calc, docs] = [calc, docs].map(|repo| format!("gh-{}", repo.id()));
-        let team = Self { server: forq.serve(), hub, forq, calc, docs };
+        let team = Self { server: forq.serve(), hub, forq, calc, docs, _model: model };
         let owner = team.owner().await;
         for repo in [&team.calc, &team.docs] {
             for path in ["issues/1", "config"].map(|part| format!("repos/{repo}/{part}")) {
@@ -58,29 +64,45 @@ impl Team {
         self.browser(&cookie(&get(&self.server.sign_in_link, "").await))
     }
 
-    /// The browser's cookie, and the address that GitHub sends it back to.
     pub async fn visit_github(&self, login: &str, next: &str) -> (String, String) {
-        self.hub.sign_in_as(login);
-        let started = get(&format!("{}/auth/github?next={next}", self.server.url), "").await;
-        (cookie(&started), location(&get(&location(&started), "").await))
+        visit_github(&self.server, &self.hub, login, next).await
     }
 
     pub async fn sign_in(&self, login: &str) -> Browser {
-        let (pending, callback) = self.visit_github(login, "/").await;
-        let back = get(&callback, &pending).await;
-        assert_eq!(location(&back), "/");
-        self.browser(&cookie(&back))
+        Browser::sign_in(&self.server, &self.hub, login).await
     }
 
-    /// Whether any file of the database holds the text.
     pub fn stores(&self, text: &str) -> bool {
-        let files =
-            ["forq.db", "forq.db-wal"].map(|name| std::fs::read(self.forq.data_dir().join(name)));
-        files.iter().flatten().any(|bytes| String::from_utf8_lossy(bytes).contains(text))
+        stores(&self.forq, text)
     }
 }
 
+/// Whether any file of the database holds the text.
+pub fn stores(forq: &Install, text: &str) -> bool {
+    let files = ["forq.db", "forq.db-wal"].map(|name| std::fs::read(forq.data_dir().join(name)));
+    files.iter().flatten().any(|bytes| String::from_utf8_lossy(bytes).contains(text))
+}
+
+/// The browser's cookie, and the address that GitHub sends it back to.
+async fn visit_github(
+    server: &Server,
+    hub: &StandInGitHub,
+    login: &str,
+    next: &str,
+) -> (String, String) {
+    hub.sign_in_as(login);
+    let started = get(&format!("{}/auth/github?next={next}", server.url), "").await;
+    (cookie(&started), location(&get(&location(&started), "").await))
+}
+
 impl Browser {
+    pub async fn sign_in(server: &Server, hub: &StandInGitHub, login: &str) -> Self {
+        let (pending, callback) = visit_github(server, hub, login, "/").await;
+        let back = get(&callback, &pending).await;
+        assert_eq!(location(&back), "/");
+        Self { url: server.url.clone(), cookie: cookie(&back) }
+    }
+
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         anonymous(method, &format!("{}{path}", self.url))
             .header("cookie", &self.cookie)

@@ -52,6 +52,10 @@ impl Team {
         Self { desk, hub, repo, _project: project }
     }
 
+    pub fn restart(self, signal: &str) -> Self {
+        Self { desk: self.desk.restart(signal), ..self }
+    }
+
     /// An issue of a maintainer's, once forq has it.
     pub async fn issue(&self) -> IssueNumber {
         self.issue_by("alice").await

@@ -80,6 +80,8 @@ fn tables() -> Vec<TableCreateStatement> {
                 text_null("strategy"),
                 text_null("agent"),
                 text_null("funding"),
+                text("asker_id"),
+                text("asker_login"),
                 text_null("title"),
                 text_null("batch_id"),
                 text_null("parent_run_id"),
@@ -134,6 +136,7 @@ fn tables() -> Vec<TableCreateStatement> {
                 text("repo_id"),
                 text("status"),
                 text_null("note"),
+                text_null("payer"),
                 big_integer("live_runs"),
                 big_integer("failures_in_a_row"),
                 big_integer_null("budget"),
@@ -146,8 +149,8 @@ fn tables() -> Vec<TableCreateStatement> {
         ),
         table(
             "day_spends",
-            &["day", "repo_id"],
-            [big_integer("day"), text("repo_id"), text("spend")],
+            &["day", "repo_id", "payer"],
+            [big_integer("day"), text("repo_id"), text("payer"), text("spend")],
         ),
         table(
             "request_keys",
