@@ -193,7 +193,8 @@ async fn a_reader_has_few_live_runs_and_steers_only_their_own() {
 
 #[tokio::test]
 async fn a_run_resumes_after_a_crash_on_the_same_persons_key() {
-    let shop = Shop::open(BYO, &[]).await;
+    // The crash may leave a call charged at its estimate of five dollars.
+    let shop = Shop::open("actions: {}\nfunding: {mode: contributor-byo, run_usd: 20}", &[]).await;
     let run = shop.stalled_run(&shop.with_key("rita").await).await;
     assert_eq!(shop.payers(), ["rita"]);
     shop.team.desk.stop_stalling_at("fix");
