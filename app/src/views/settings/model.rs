@@ -62,7 +62,7 @@ pub(super) fn card(model: ModelSummary, is_in_use: bool, action: Option<AnyView>
     let place = match (source, variable) {
         (ModelSource::Demo, _) => "none needed".to_owned(),
         (_, Some(variable)) => format!("from {variable}"),
-        (_, None) => "stored in the data folder".to_owned(),
+        (_, None) => "stored encrypted".to_owned(),
     };
     let key = key_ending.map(|ending| visible(&format!("••••{ending} ")));
     let provider =

@@ -1,6 +1,6 @@
 //! A person's own key, as the server draws it. It never fills in the key.
 
-use forq_shared::{PersonalKey, ProviderAddress};
+use forq_shared::{PersonalKey, Provider, ProviderAddress};
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
@@ -32,10 +32,10 @@ pub fn fields(PersonalKey { stored, addresses, .. }: &PersonalKey) -> AnyView {
     let options: Vec<_> = addresses.iter().map(option).collect();
     let chosen =
         stored.as_ref().map(|it| format!("{} {}", it.provider, it.base_url)).unwrap_or_default();
-    let (model, verb) = match stored {
-        Some(stored) => (Some(stored.model.clone()), "Replace your key"),
-        None => (None, "Add your key"),
-    };
+    // A default is left out, so that it does not go along to another provider.
+    let is_default = |model: &str| Provider::ALL.iter().any(|it| it.default_model() == model);
+    let model = stored.as_ref().map(|it| it.model.clone()).filter(|model| !is_default(model));
+    let verb = if stored.is_some() { "Replace your key" } else { "Add your key" };
     view! {
         <div class="key-form">
             <Select label="Sent to" name="address" options value=chosen />
