@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The test runners that forq's probes are tested against, and what others have written of GitHub.
+# The test runners and coding agents that forq is tested against, and what others have written of GitHub.
 # Source setup.sh first.
 
 # Installs what is missing, and exports FORQ_OUTSIDE, where the tests find it:
@@ -20,9 +20,19 @@ set_up_outside_programs() {
   install_into "$FORQ_OUTSIDE/webhooks" npm_into @octokit/webhooks-examples@7.6.1
   install_into "$FORQ_OUTSIDE/ajv" npm_into ajv@8.21.0 ajv-formats@3.0.1
   install_into "$FORQ_OUTSIDE/openapi" description_into @octokit/openapi@24.0.0
+  set_up_agents
   export FORQ_GITEA=${FORQ_GITEA:-$FORQ_CACHE/gitea/bin/gitea}
   [[ -x $FORQ_GITEA ]] || conda_install gitea gitea=1.25.5 ||
     die "Could not install Gitea. Install micromamba, or name Gitea's binary in FORQ_GITEA."
+}
+
+# The coding agents that forq has profiles for.
+set_up_agents() {
+  export FORQ_OUTSIDE="$FORQ_CACHE/outside"
+  install_into "$FORQ_OUTSIDE/claude-code" npm_into @anthropic-ai/claude-code@2.1.358
+  install_into "$FORQ_OUTSIDE/opencode" npm_into opencode-ai@1.19.5
+  install_into "$FORQ_OUTSIDE/codex" npm_into @openai/codex@0.177.4
+  install_into "$FORQ_OUTSIDE/aider" pip_into aider-chat==0.86.2
 }
 
 # One file of a package that unpacks to 400 MB.

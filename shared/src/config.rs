@@ -49,6 +49,7 @@ impl Default for TriageConfig {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct ActionsConfig {
+    /// Several, with commas between them, race.
     pub agent: AgentId,
     pub strategy: FixStrategy,
     pub width: u32,

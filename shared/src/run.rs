@@ -146,6 +146,8 @@ pub struct RunResult {
     pub evidence: Option<Evidence>,
     pub receipt: Option<Receipt>,
     pub triage: Option<TriageVerdict>,
+    /// Who wrote `diff`, which in a race is one of the run's agents.
+    pub agent: Option<AgentId>,
     pub model: Option<String>,
     pub usage: TokenUsage,
     /// `null` when it is unknown, which is not the same as free.

@@ -42,3 +42,16 @@ pub fn grouped(number: u64) -> String {
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
 }
+
+/// The first and the last lines of a command's output, which is where commands put their verdict.
+pub fn abridged(output: &str) -> Vec<std::borrow::Cow<'_, str>> {
+    const FIRST: usize = 5;
+    const LAST: usize = 20;
+    let filled = output.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    let mut lines: Vec<_> = filled.map(Into::into).collect();
+    let hidden = lines.len().saturating_sub(FIRST + LAST);
+    if hidden > 1 {
+        lines.splice(FIRST..FIRST + hidden, [format!("… {}", counted(hidden, "more line")).into()]);
+    }
+    lines
+}

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::wire_enum::wire_enum;
-use crate::{NodeId, RunId, RunResult, Timestamp, TokenUsage};
+use crate::{AgentId, NodeId, RunId, RunResult, Timestamp, TokenUsage};
 
 wire_enum!(TreeNodeStatus {
     Exploring = "exploring",
@@ -33,6 +33,8 @@ pub struct TreeNode {
     pub hypothesis: Option<String>,
     /// From 0 to 1, which is a proof: the reproduction counts most, then failing tests, then the diff's size.
     pub score: Option<f64>,
+    /// Who works on an attempt, where agents race.
+    pub agent: Option<AgentId>,
     pub box_id: Option<String>,
     /// `null` when it is unknown, which is not the same as free.
     pub cost_usd: Option<f64>,
@@ -53,6 +55,7 @@ impl TreeNode {
             status,
             hypothesis: None,
             score: None,
+            agent: None,
             box_id: None,
             cost_usd: Some(0.0),
             usage: TokenUsage::default(),

@@ -12,10 +12,12 @@ pub(crate) enum Shape {
     Value(Setter),
     /// The setter is called for each item.
     List(Setter),
+    /// One name or several, which the setter gets with commas between them.
+    Names(Setter),
     Variables,
 }
 
-use Shape::{List, Section, Value, Variables};
+use Shape::{List, Names, Section, Value, Variables};
 
 const KEYS: &[(&str, Shape)] = &[
     ("golden", Section),
@@ -45,7 +47,7 @@ const KEYS: &[(&str, Shape)] = &[
         Value(|c, text| values::number(text, 0.0..=1.0).map(|v| c.triage.min_confidence = v)),
     ),
     ("actions", Section),
-    ("actions.agent", Value(|c, text| values::name(text).map(|v| c.actions.agent = v.into()))),
+    ("actions.agent", Names(|c, text| values::name(text).map(|v| c.actions.agent = v.into()))),
     ("actions.strategy", Value(|c, text| values::choice(text).map(|v| c.actions.strategy = v))),
     ("actions.width", Value(|c, text| values::number(text, 1..=64).map(|v| c.actions.width = v))),
     (

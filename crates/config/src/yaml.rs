@@ -114,7 +114,7 @@ fn shortened(text: &str) -> String {
 type Variables = BTreeMap<String, Spanned<Option<String>>>;
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a list of globs")]
+#[serde(untagged, expecting = "expected a text, or a list of texts")]
 enum OneOrMany {
     One(String),
     Many(Vec<String>),
@@ -174,6 +174,13 @@ impl<'de> Visitor<'de> for Section<'_> {
                 Shape::List(set) => match map.next_value()? {
                     Some(OneOrMany::One(item)) => reading.check((key, line), &item, set)?,
                     Some(OneOrMany::Many(items)) => reading.set_each((key, line), &items, set)?,
+                    None => {}
+                },
+                Shape::Names(set) => match map.next_value()? {
+                    Some(OneOrMany::One(name)) => reading.check((key, line), &name, set)?,
+                    Some(OneOrMany::Many(all)) => {
+                        reading.check((key, line), &all.join(","), set)?
+                    }
                     None => {}
                 },
                 Shape::Variables => {

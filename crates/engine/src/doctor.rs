@@ -27,19 +27,21 @@ pub(crate) async fn checks(settings: &Settings, engine: Result<&Engine, &Error>)
             "sandbox",
             sandbox.map(|()| "bubblewrap and overlayfs can fork a fork".to_owned()),
         ));
-        for agent in engine.runtimes.all() {
-            let found =
-                engine.check_installed(agent).map(|()| format!("runs `{}`", agent.executable()));
-            checks.push(check(&format!("agent {}", agent.id()), found));
+        let registry = engine.runtimes();
+        for agent in registry.all() {
+            let found = engine.program_of(agent).map(|_| format!("runs `{}`", agent.executable()));
+            // Nobody needs all the agents that forq knows of.
+            if found.is_ok() || !agent.is_shipped() {
+                checks.push(check(&format!("agent {}", agent.id()), found));
+            }
         }
-        let manifests = engine.runtimes.problems().iter();
-        checks.extend(manifests.map(|problem| check("manifest", Err(problem))));
+        checks.extend(registry.reports().iter().filter(|it| !it.is_valid()).map(|it| it.check()));
     }
     checks.extend(settings.own_checks.iter().cloned());
     checks
 }
 
-fn check(name: &str, found: Result<String, impl ToString>) -> Check {
+pub(crate) fn check(name: &str, found: Result<String, impl ToString>) -> Check {
     Check {
         name: name.to_owned(),
         ok: found.is_ok(),

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use forq_forge::github::GitHubForge;
 use forq_forge::{Forge, LocalForge, Mirror};
-use forq_runtimes::Registry;
 use forq_sandbox::local::{LocalConfig, LocalSandbox};
 use forq_sandbox::{Command, Sandbox};
 use forq_shared::{Repo, RepoId};
@@ -29,7 +28,6 @@ pub struct Parts {
     pub(crate) settings: Settings,
     pub(crate) owner_token: String,
     pub(crate) store: Store,
-    pub(crate) runtimes: Registry,
     pub(crate) latest_model: Mutex<Option<Arc<Model>>>,
     pub(crate) vault: Vault,
     pub(crate) keyring: Keyring,
@@ -60,7 +58,6 @@ impl Engine {
         };
         let vault = Vault::open(&settings.data_dir, &settings.env)?;
         let engine = Self(Arc::new(Parts {
-            runtimes: Registry::load(settings.coven_home.as_deref()),
             latest_model: Mutex::default(),
             keyring: Keyring::new(&settings, &vault, &owner_token)?,
             vault,
@@ -96,9 +93,9 @@ impl Engine {
                     .chain(key_folder)
                     .collect(),
                 programs: self
-                    .runtimes
+                    .runtimes()
                     .all()
-                    .filter(|agent| !agent.is_built_in())
+                    .filter(|agent| !agent.is_forq())
                     .map(|agent| agent.executable().to_owned())
                     .collect(),
                 tools: probes.collect(),

@@ -66,7 +66,7 @@ pub enum Error {
     #[error("the agent `{id}` is not installed: `{executable}` is not on PATH. {hint}")]
     AgentMissing { id: AgentId, executable: String, hint: String },
     #[error(
-        "the agent `{id}` could not start in its fork:\n{output}\nIt needs all that it runs to be on PATH."
+        "the agent `{id}` could not start in its fork:\n{output}\nIt needs all that it runs to be on PATH. If it was installed after the server started, restart the server."
     )]
     AgentCannotStart { id: AgentId, output: String },
     #[error(

@@ -2,6 +2,7 @@
 //!
 //! Interfaces get a [`Caller`] from the [`Engine`], and call its methods.
 
+mod agents;
 mod auth;
 mod base;
 mod digest;

@@ -7,14 +7,12 @@ use std::sync::Arc;
 use forq_config::{FILE_NAMES, RepoFiles, Resolution};
 use forq_forge::plumbing::Entry;
 use forq_forge::{FileMode, RepoPath};
-use forq_runtimes::Runtime;
 use forq_shared::limits::MAX_CONFIG_BYTES;
-use forq_shared::{ActionsConfig, AgentId, ForqConfig, FundingConfig, Recipe, Repo};
+use forq_shared::{ActionsConfig, ForqConfig, FundingConfig, Recipe, Repo};
 use forq_store::{Budgets, Money};
 use serde::{Deserialize, Serialize};
 
 use crate::base::Base;
-use crate::model::Model;
 use crate::{Engine, Error, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -135,26 +133,6 @@ impl Engine {
             day: Money::from_usd(funding.day_usd).min(whole_day),
             whole_day,
         }
-    }
-
-    /// An agent that has all it needs to run.
-    pub(crate) fn ready_agent(&self, id: &AgentId, model: &Model) -> Result<&Runtime> {
-        let agent = self.runtimes.get(id)?;
-        self.check_installed(agent)?;
-        match model.first() {
-            Err(no_model) if agent.needs_model() => Err(no_model.into()),
-            _ => Ok(agent),
-        }
-    }
-
-    pub(crate) fn check_installed(&self, agent: &Runtime) -> Result<()> {
-        if agent.is_built_in()
-            || forq_sandbox::local::find_program(&self.settings.env, agent.executable()).is_some()
-        {
-            return Ok(());
-        }
-        let (executable, hint) = (agent.executable().to_owned(), agent.install_hint().to_owned());
-        Err(Error::AgentMissing { id: agent.id().clone(), executable, hint })
     }
 }
 

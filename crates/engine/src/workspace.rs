@@ -35,13 +35,33 @@ const SEED: &str = r#"
 const IGNORE: &str =
     r#"mkdir -p .forq .git/info "$OWN/info" && tee "$OWN/info/exclude" >.git/info/exclude"#;
 
-const LIST_CHANGES: &str = r#"
+const SEED_EMPTY: &str = r#"
+    set -e
+    git init -q --bare --template= "$OWN"
+    git --git-dir="$OWN" read-tree --empty
+    git init -q --template= --initial-branch=main
+"#;
+
+const SET_ASIDE: &str = r#"
+    set -e
+    rm -rf "$OWN/aside" && mkdir "$OWN/aside"
+    for name; do if [ -e "$name" ] || [ -L "$name" ]; then mv -- "$name" "$OWN/aside/"; fi; done
+"#;
+
+const PUT_BACK: &str = r#"
+    for name; do
+        kept=$OWN/aside/$name
+        if [ -e "$kept" ] || [ -L "$kept" ]; then rm -rf -- "$name" && mv -- "$kept" "$name"; fi
+    done
+    true
+"#;
+
+const STAGE_CHANGES: &str = r#"
     set -e
     cp -p "$OWN/index" "$OWN/changes"
     export GIT_INDEX_FILE="$OWN/changes"
     git add -u
     git update-index --add --replace -z --stdin
-    exec git diff-index --cached --raw -z --no-renames "$1"
 "#;
 
 fn own_git_dir() -> String {
@@ -79,6 +99,23 @@ pub async fn seed(fork: &mut dyn Fork, base: &Base, branch: &str) -> Result<()> 
     let format = if base.commit.len() == 64 { "sha256" } else { "sha1" };
     let pack = tokio::fs::File::from_std(history.pack);
     run(fork, script(SEED).args([&base.commit, branch, format]).stdin(pack)).await.map(drop)
+}
+
+pub async fn seed_empty(fork: &mut dyn Fork) -> Result<()> {
+    run(fork, script(SEED_EMPTY)).await.map(drop)
+}
+
+/// Moves these files and folders from the top of the workspace, until [`put_back`].
+pub async fn set_aside(fork: &mut dyn Fork, names: &[String]) -> Result<()> {
+    for_each(fork, SET_ASIDE, names).await
+}
+
+pub async fn put_back(fork: &mut dyn Fork, names: &[String]) -> Result<()> {
+    for_each(fork, PUT_BACK, names).await
+}
+
+async fn for_each(fork: &mut dyn Fork, text: &str, names: &[String]) -> Result<()> {
+    if names.is_empty() { Ok(()) } else { run(fork, script(text).args(names)).await.map(drop) }
 }
 
 /// Call it between the install and the build, and hand the result to [`finish_golden`].
@@ -145,11 +182,8 @@ pub async fn touched_files(fork: &mut dyn Fork) -> Result<BTreeSet<String>> {
 
 /// What has changed since `commit`: every tracked file, and these new ones.
 pub async fn edits(fork: &mut dyn Fork, commit: &str, new_files: &[RepoPath]) -> Result<Edits> {
-    let listed =
-        new_files.iter().flat_map(|path| path.as_bytes().iter().copied().chain([0])).collect();
-    let changes = read_changes(
-        &run(fork, with_own_git(LIST_CHANGES).args([commit]).stdin_bytes(listed)).await?,
-    )?;
+    let list = staged(new_files, r#"exec git diff-index --cached --raw -z --no-renames "$1""#);
+    let changes = read_changes(&run(fork, list.args([commit])).await?)?;
     let request = content_request(&changes);
     let batch = if request.is_empty() {
         request
@@ -157,4 +191,15 @@ pub async fn edits(fork: &mut dyn Fork, commit: &str, new_files: &[RepoPath]) ->
         run(fork, with_own_git("exec git cat-file --batch").stdin_bytes(request)).await?
     };
     Ok(read_contents(changes, &batch)?)
+}
+
+/// The same as text, against what was checked out. It is only for showing.
+pub async fn diff(fork: &mut dyn Fork, new_files: &[RepoPath]) -> Result<String> {
+    let show = r#"exec git diff --cached --no-ext-diff --no-textconv "$(GIT_INDEX_FILE="$OWN/index" git write-tree)""#;
+    Ok(String::from_utf8_lossy(&run(fork, staged(new_files, show)).await?).into_owned())
+}
+
+fn staged(new_files: &[RepoPath], then: &str) -> Command {
+    let listed = new_files.iter().flat_map(|path| path.as_bytes().iter().copied().chain([0]));
+    with_own_git(&format!("{STAGE_CHANGES}{then}")).stdin_bytes(listed.collect())
 }

@@ -5,29 +5,41 @@ use std::cell::RefCell;
 
 use serde_json::{Map, Value};
 
+#[derive(Default)]
+pub struct Findings {
+    pub violations: RefCell<Vec<String>>,
+    /// Hosts ignore them, but Coven's registry refuses them, and most are misspellings.
+    pub unknown_keys: RefCell<Vec<String>>,
+}
+
 pub struct Fields<'a> {
     object: &'a Map<String, Value>,
     /// Such as `adapters[0].sandbox`.
     path: String,
-    violations: &'a RefCell<Vec<String>>,
+    findings: &'a Findings,
+    asked_for: RefCell<Vec<String>>,
+}
+
+/// A key that nothing has asked for by now is unknown.
+impl Drop for Fields<'_> {
+    fn drop(&mut self) {
+        let unknown = self.unknown_keys().into_iter().map(|key| format!("{}.{key}", self.path));
+        self.findings.unknown_keys.borrow_mut().extend(unknown);
+    }
 }
 
 impl<'a> Fields<'a> {
-    pub fn of(
-        value: &'a Value,
-        path: String,
-        violations: &'a RefCell<Vec<String>>,
-    ) -> Option<Self> {
+    pub fn of(value: &'a Value, path: String, findings: &'a Findings) -> Option<Self> {
         let object = value.as_object();
         if object.is_none() {
-            violations.borrow_mut().push(format!("{path} must be an object"));
+            findings.violations.borrow_mut().push(format!("{path} must be an object"));
         }
-        Some(Self { object: object?, path, violations })
+        Some(Self { object: object?, path, findings, asked_for: RefCell::default() })
     }
 
     pub fn require(&self, holds: bool, key: &str, rule: &str) {
         if !holds {
-            self.violations.borrow_mut().push(format!("{}.{key} {rule}", self.path));
+            self.findings.violations.borrow_mut().push(format!("{}.{key} {rule}", self.path));
         }
     }
 
@@ -35,11 +47,16 @@ impl<'a> Fields<'a> {
         self.get(key).is_some()
     }
 
-    pub fn forbid_all_but(&self, known: &[&str], rule: &str) {
-        for key in self.object.keys() {
-            let is_known = known.iter().any(|known| spellings(known).contains(key));
-            self.require(is_known, &key.escape_debug().to_string(), rule);
-        }
+    /// For an object in which a key that was not asked for is a violation.
+    pub fn forbid_others(self, rule: &str) {
+        self.unknown_keys().iter().for_each(|key| self.require(false, key, rule));
+        self.asked_for.borrow_mut().extend(self.object.keys().cloned());
+    }
+
+    fn unknown_keys(&self) -> Vec<String> {
+        let asked_for = self.asked_for.borrow();
+        let unknown = self.object.keys().filter(|key| !asked_for.contains(key));
+        unknown.map(|key| forq_shared::head(key, 100).escape_debug().to_string()).collect()
     }
 
     pub fn text(&self, key: &str) -> Option<&'a str> {
@@ -75,7 +92,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn object(&self, key: &str) -> Option<Self> {
-        Self::of(self.get(key)?, format!("{}.{key}", self.path), self.violations)
+        Self::of(self.get(key)?, format!("{}.{key}", self.path), self.findings)
     }
 
     fn typed<T>(&self, key: &str, rule: &str, read: impl Fn(&'a Value) -> Option<T>) -> Option<T> {
@@ -85,7 +102,11 @@ impl<'a> Fields<'a> {
     }
 
     fn get(&self, key: &str) -> Option<&'a Value> {
-        spellings(key).iter().find_map(|key| self.object.get(key).filter(|value| !value.is_null()))
+        let spellings = spellings(key);
+        let given = |key| self.object.get(key).filter(|value: &&Value| !value.is_null());
+        let value = spellings.iter().find_map(given);
+        self.asked_for.borrow_mut().extend(spellings);
+        value
     }
 }
 

@@ -1,13 +1,12 @@
-//! The Coven runtime manifest, schema version 1. Every field is checked; those that a one-shot
-//! launch needs are kept.
+//! The Coven runtime manifest, schema version 1, and the index of a Coven registry.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use forq_shared::AgentId;
+use forq_shared::{AgentId, Capabilities};
 use serde_json::Value;
 
-use crate::fields::{Fields, is_blank};
+use crate::fields::{Fields, Findings, is_blank};
+use crate::version::Version;
 
 pub const MODEL_PLACEHOLDER: &str = "{model}";
 const RESERVED_IDS: [&str; 2] = ["claude", "codex"];
@@ -15,98 +14,167 @@ const RESERVED_IDS: [&str; 2] = ["claude", "codex"];
 #[derive(Debug, Clone)]
 pub struct Adapter {
     pub id: AgentId,
-    pub executable: String,
+    pub version: Option<Version>,
+    /// Withdrawn by its registry: only a pin chooses it.
+    pub is_yanked: bool,
+    pub label: String,
     pub install_hint: String,
+    pub description: Option<String>,
+    pub homepage: Option<String>,
+    pub interface: Interface,
+}
+
+/// How the agent is driven. This is what a version promises never to change.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Interface {
+    pub executable: String,
+    pub capabilities: Capabilities,
     pub prefix_args: Vec<String>,
     pub prompt_flag: Option<String>,
+    pub interactive: (Vec<String>, Option<String>),
     pub system_prompt_flag: Option<String>,
     /// With [`MODEL_PLACEHOLDER`] where the model's id goes.
     pub model_args: Vec<String>,
     pub preserves_model_id: bool,
     pub full_access_args: Vec<String>,
-    /// What goes before the id of a new session, if the agent lets us name one.
-    pub new_session: Option<SessionArgs>,
-    pub resumed_session: Option<SessionArgs>,
+    pub read_only_args: Vec<String>,
+    pub one_shot: Sessions,
+    pub stream: Option<(Vec<String>, Sessions)>,
 }
 
-#[derive(Debug, Clone)]
-pub struct SessionArgs {
-    pub prefix_args: Vec<String>,
-    pub flag: Option<String>,
+/// What goes before a session's id, where the agent takes one.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Sessions {
+    pub new: Option<Vec<String>>,
+    pub resumed: Option<Vec<String>>,
 }
 
-/// The file's adapters, or everything that is wrong with it.
-pub fn parse(text: &str) -> Result<Vec<Adapter>, Vec<String>> {
-    let json: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| vec![format!("it is not JSON ({error})")])?;
-    let entries = json.get("adapters").and_then(Value::as_array).filter(|list| !list.is_empty());
-    let entries = entries
-        .ok_or_else(|| vec![r#"it must be {"adapters": [...]}, with an adapter or more"#.into()])?;
+/// A file with any violation gives no adapter.
+#[derive(Default)]
+pub struct Parsed {
+    pub adapters: Vec<Adapter>,
+    pub violations: Vec<String>,
+    pub unknown_keys: Vec<String>,
+}
 
-    let violations = RefCell::default();
-    let mut ids = BTreeSet::new();
-    let mut adapters = Vec::new();
-    for (index, entry) in entries.iter().enumerate() {
-        if let Some(fields) = Fields::of(entry, format!("adapters[{index}]"), &violations) {
-            let adapter = read_adapter(&fields);
-            let is_new = adapter.id.as_str().is_empty() || ids.insert(adapter.id.clone());
+impl Parsed {
+    pub fn refused(violation: impl Into<String>) -> Self {
+        Self { violations: vec![violation.into()], ..Self::default() }
+    }
+}
+
+pub fn parse(text: &str) -> Parsed {
+    let json: Value = match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+        Ok(json) => json,
+        Err(error) => return Parsed::refused(format!("it is not JSON ({error})")),
+    };
+    let is_index = json.get("format").is_some_and(|format| format == "1");
+    let entries = if is_index { indexed(&json) } else { listed(&json) };
+    if entries.is_empty() {
+        return Parsed::refused(r#"it must be {"adapters": [...]}, with an adapter or more"#);
+    }
+
+    let findings = Findings::default();
+    let (mut names, mut adapters) = (BTreeSet::new(), Vec::new());
+    for (path, entry, is_yanked) in entries {
+        if let Some(fields) = Fields::of(entry, path, &findings) {
+            let adapter = read_adapter(&fields, is_yanked);
+            let name = (adapter.id.clone(), adapter.version.filter(|_| is_index));
+            let is_new = adapter.id.as_str().is_empty() || names.insert(name);
             fields.require(is_new, "id", "is used twice in this file");
             adapters.push(adapter);
         }
     }
-    let violations = violations.into_inner();
-    if violations.is_empty() { Ok(adapters) } else { Err(violations) }
+    let violations = findings.violations.into_inner();
+    adapters.retain(|_| violations.is_empty());
+    Parsed { adapters, violations, unknown_keys: findings.unknown_keys.into_inner() }
 }
 
-pub fn normal_id(id: &str) -> AgentId {
-    id.trim().to_lowercase().into()
+/// An adapter's place in its file, its JSON, and whether it is yanked.
+type Entry<'a> = (String, &'a Value, bool);
+
+fn items(list: Option<&Value>) -> impl Iterator<Item = (usize, &Value)> {
+    list.and_then(Value::as_array).into_iter().flatten().enumerate()
 }
 
-fn read_adapter(fields: &Fields) -> Adapter {
-    let id = normal_id(&fields.required("id"));
+fn listed(json: &Value) -> Vec<Entry<'_>> {
+    items(json.get("adapters"))
+        .map(|(at, entry)| (format!("adapters[{at}]"), entry, false))
+        .collect()
+}
+
+fn indexed(json: &Value) -> Vec<Entry<'_>> {
+    let runtimes = json.get("runtimes").and_then(Value::as_object).into_iter().flatten();
+    let entries = runtimes.flat_map(|(id, versions)| {
+        items(Some(versions)).map(move |(at, entry)| {
+            let path = format!("runtimes.{}[{at}].adapter", id.escape_debug());
+            let is_yanked = entry.get("yanked").is_some_and(|yanked| yanked == true);
+            (path, entry.get("adapter").unwrap_or(&Value::Null), is_yanked)
+        })
+    });
+    entries.collect()
+}
+
+fn read_adapter(fields: &Fields, is_yanked: bool) -> Adapter {
+    let id = fields.required("id").trim().to_lowercase();
     let is_id_char = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
-    fields.require(
-        id.as_str().chars().all(is_id_char),
-        "id",
-        "may hold only a-z, 0-9, `.`, `_` and `-`",
-    );
+    fields.require(id.chars().all(is_id_char), "id", "may hold only a-z, 0-9, `.`, `_` and `-`");
     fields.require(!RESERVED_IDS.contains(&id.as_str()), "id", "is reserved by Coven");
+    let version = fields.text("version").map(str::parse::<Version>).transpose();
+    Adapter {
+        id: id.into(),
+        version: version.inspect_err(|rule| fields.require(false, "version", rule)).unwrap_or(None),
+        is_yanked,
+        label: fields.required("label"),
+        install_hint: fields.required("install_hint"),
+        description: fields.flag("description"),
+        homepage: fields.flag("homepage"),
+        interface: read_interface(fields),
+    }
+}
 
+fn read_interface(fields: &Fields) -> Interface {
     let executable = fields.required("executable");
     fields.require(
         !executable.contains(|c: char| c.is_whitespace() || "/\\".contains(c)),
         "executable",
         "must be the bare name of a program on PATH, with no path or arguments",
     );
-    check_unused(fields);
+    let capabilities = fields.object("capabilities").map(|given| Capabilities {
+        stream: given.boolean("stream"),
+        preassigned_session_id: given.boolean("preassigned_session_id"),
+        think: given.boolean("think"),
+        speed: given.boolean("speed"),
+    });
+    let capabilities = capabilities.unwrap_or_default();
     let (model_args, preserves_model_id) = read_model(fields);
-    let (new_session, resumed_session) = read_sessions(fields);
-    Adapter {
-        id,
+    let [full_access_args, read_only_args] =
+        fields.object("sandbox").map(read_sandbox).unwrap_or_default();
+    let (stream, one_shot) =
+        (read_stream(fields, capabilities), read_continuity(fields, capabilities));
+
+    let (takes_id, key) = match &stream {
+        _ if !capabilities.stream => (one_shot.new.is_some(), "continuity_args.session_id_flag"),
+        stream => (stream.iter().any(|(_, it)| it.new.is_some()), "stream_args.session_id_flag"),
+    };
+    let rule = "is needed for capabilities.preassigned_session_id";
+    fields.require(takes_id || !capabilities.preassigned_session_id, key, rule);
+    Interface {
         executable,
-        install_hint: fields.required("install_hint"),
+        capabilities,
         prefix_args: fields.list("non_interactive_prompt_prefix_args"),
         prompt_flag: fields.filled("prompt_flag"),
+        interactive: (
+            fields.list("interactive_prompt_prefix_args"),
+            fields.filled("interactive_prompt_flag"),
+        ),
         system_prompt_flag: fields.flag("system_prompt_flag"),
         model_args,
         preserves_model_id,
-        full_access_args: fields.object("sandbox").map(read_sandbox).unwrap_or_default(),
-        new_session,
-        resumed_session,
-    }
-}
-
-/// Fields that forq has no use for. A manifest that works here should work in Coven too.
-fn check_unused(fields: &Fields) {
-    fields.required("label");
-    fields.list("interactive_prompt_prefix_args");
-    fields.filled("interactive_prompt_flag");
-    fields.text("homepage");
-    fields.text("description");
-    if let Some(version) = fields.text("version") {
-        let is_number = |part: &str| part.parse::<u64>().is_ok_and(|n| n.to_string() == part);
-        let is_valid = version.split('.').count() == 3 && version.split('.').all(is_number);
-        fields.require(is_valid, "version", "must be three numbers, such as 1.0.0");
+        full_access_args,
+        read_only_args,
+        one_shot,
+        stream,
     }
 }
 
@@ -132,66 +200,51 @@ fn read_model(fields: &Fields) -> (Vec<String>, bool) {
     (args, preserves)
 }
 
-/// The arguments for full access: forq's own sandbox is the one that confines the agent.
-fn read_sandbox(sandbox: Fields) -> Vec<String> {
-    const RULE: &str =
-        "does not belong: use {flag, full, read_only} or {full_args, read_only_args}";
-    if sandbox.has("full_args") || sandbox.has("read_only_args") {
-        let keys = ["full_args", "read_only_args"];
-        sandbox.forbid_all_but(&keys, RULE);
-        let [full, _] = keys.map(|key| {
+/// The arguments for full access, and those for reading only.
+fn read_sandbox(sandbox: Fields) -> [Vec<String>; 2] {
+    let lists = ["full_args", "read_only_args"];
+    let args = if lists.iter().any(|key| sandbox.has(key)) {
+        lists.map(|key| {
             let args = sandbox.list(key);
             sandbox.require(has_token(&args), key, "needs an argument");
             args
-        });
-        full
+        })
     } else {
-        let keys = ["flag", "full", "read_only"];
-        sandbox.forbid_all_but(&keys, RULE);
-        let [flag, full, _] = keys.map(|key| sandbox.required(key));
-        vec![flag, full]
-    }
+        let flag = sandbox.required("flag");
+        ["full", "read_only"].map(|key| vec![flag.clone(), sandbox.required(key)])
+    };
+    sandbox.forbid_others(
+        "does not belong: use {flag, full, read_only} or {full_args, read_only_args}",
+    );
+    args
 }
 
-fn read_sessions(fields: &Fields) -> (Option<SessionArgs>, Option<SessionArgs>) {
-    let capabilities = fields.object("capabilities");
-    let [streams, names_sessions, _, _] = ["stream", "preassigned_session_id", "think", "speed"]
-        .map(|key| capabilities.as_ref().is_some_and(|it| it.boolean(key)));
-
+fn read_stream(fields: &Fields, capabilities: Capabilities) -> Option<(Vec<String>, Sessions)> {
     let stream = fields.object("stream_args");
     let rule = "must be present exactly when capabilities.stream is true";
-    fields.require(stream.is_some() == streams, "stream_args", rule);
-    let stream_id_flag = stream.and_then(|stream| {
-        stream.require(!stream.list("prefix_args").is_empty(), "prefix_args", "needs an argument");
-        stream.text("resume_flag");
-        stream.flag("session_id_flag")
-    });
+    fields.require(stream.is_some() == capabilities.stream, "stream_args", rule);
+    let stream = stream?;
+    let prefix = stream.list("prefix_args");
+    stream.require(!prefix.is_empty(), "prefix_args", "needs an argument");
+    let with = |key| stream.flag(key).map(|flag| [prefix.clone(), vec![flag]].concat());
+    let sessions = Sessions { new: with("session_id_flag"), resumed: with("resume_flag") };
+    Some((prefix, sessions))
+}
 
-    let (new, resumed) = fields.object("continuity_args").map_or((None, None), |continuity| {
-        let new = SessionArgs {
-            prefix_args: continuity.list("init_prefix_args"),
-            flag: continuity.flag("session_id_flag"),
-        };
-        let resumed = SessionArgs {
-            prefix_args: continuity.list("resume_prefix_args"),
-            flag: continuity.filled("resume_flag"),
-        };
-        let is_usable = |args: &SessionArgs| args.flag.is_some() || has_token(&args.prefix_args);
-        let rule = "needs a flag or an argument";
-        fields.require(is_usable(&new) || is_usable(&resumed), "continuity_args", rule);
-        let rule = "needs capabilities.preassigned_session_id";
-        continuity.require(new.flag.is_none() || names_sessions, "session_id_flag", rule);
-        (Some(new).filter(|new| new.flag.is_some()), Some(resumed).filter(is_usable))
-    });
+fn read_continuity(fields: &Fields, capabilities: Capabilities) -> Sessions {
+    let Some(continuity) = fields.object("continuity_args") else { return Sessions::default() };
+    let id_flag = continuity.flag("session_id_flag");
+    let rule = "needs capabilities.preassigned_session_id";
+    let may_name = id_flag.is_none() || capabilities.preassigned_session_id;
+    continuity.require(may_name, "session_id_flag", rule);
 
-    let (has_id_flag, key) = if streams {
-        (stream_id_flag.is_some(), "stream_args.session_id_flag")
-    } else {
-        (new.is_some(), "continuity_args.session_id_flag")
-    };
-    let rule = "is needed for capabilities.preassigned_session_id";
-    fields.require(has_id_flag || !names_sessions, key, rule);
-    (new, resumed)
+    let (mut new, mut resumed) =
+        (continuity.list("init_prefix_args"), continuity.list("resume_prefix_args"));
+    new.extend(id_flag.clone());
+    resumed.extend(continuity.filled("resume_flag"));
+    let rule = "needs a flag or an argument";
+    fields.require(has_token(&new) || has_token(&resumed), "continuity_args", rule);
+    Sessions { new: id_flag.map(|_| new), resumed: has_token(&resumed).then_some(resumed) }
 }
 
 fn has_token(args: &[String]) -> bool {

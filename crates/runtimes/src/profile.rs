@@ -1,21 +1,60 @@
 //! What forq knows about an agent that a Coven manifest has no field for.
 
-use forq_shared::AgentId;
+use std::collections::BTreeMap;
 
-/// The default is a plain command, launched exactly as Coven would launch it.
-#[derive(Debug, Clone, Copy, Default)]
+use forq_shared::ModelApi;
+use serde::Deserialize;
+
+use crate::dialect::Dialect;
+
+/// Its texts may hold `{home}`, `{gateway}`, `{token}`, `{model}` and `{session}`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Profile {
-    pub needs_model: bool,
-    pub prompt_on_stdin: bool,
-    /// Coven puts options before the prefix, where a subcommand's options are not understood.
-    pub prefix_comes_first: bool,
+    pub dialect: Dialect,
+    pub prompt: PromptBy,
+    /// They follow the manifest's, and come before the prompt.
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// The lines of files that are written before each launch.
+    pub files: BTreeMap<String, Vec<String>>,
+    /// The best first.
+    pub apis: Vec<ApiProfile>,
+    pub model_is_optional: bool,
+    /// What the agent takes for a session's id, where that is not the id itself.
+    pub session: Option<String>,
+    /// Shows a file to an agent that cannot open one by itself.
+    pub reading_flag: Option<String>,
+    /// Added to the system prompt.
+    pub advice: Option<String>,
+    /// The repository's own settings for this agent, where no flag turns them off.
+    pub set_aside: Vec<String>,
+    pub litter: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ApiProfile {
+    pub api: ModelApi,
+    /// The agent's name for the model, where that is not its id.
+    pub model: Option<String>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PromptBy {
+    /// As Coven passes it.
+    #[default]
+    Argument,
+    Stdin,
+    /// As one user frame, in the manifest's stream mode.
+    Frame,
 }
 
 impl Profile {
-    pub fn of(id: &AgentId) -> Self {
-        match id.as_str() {
-            "forq" => Self { needs_model: true, prompt_on_stdin: true, prefix_comes_first: true },
-            _ => Self::default(),
-        }
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(text.trim_start_matches('\u{feff}'))
     }
 }

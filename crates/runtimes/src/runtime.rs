@@ -1,143 +1,147 @@
-//! Turns a manifest and a prompt into a command.
+//! One version of an agent: its manifest, and forq's profile of it.
 
-use forq_shared::AgentId;
+use std::path::{Path, PathBuf};
 
-use crate::manifest::{Adapter, MODEL_PLACEHOLDER, SessionArgs};
-use crate::profile::Profile;
+use forq_shared::{AgentId, ModelApi, RuntimeDescription};
 
-#[derive(Clone, Copy)]
-pub struct LaunchRequest<'a> {
-    pub system_prompt: &'a str,
-    pub prompt: &'a str,
-    pub model: Option<ModelAccess<'a>>,
-    pub session: Option<SessionUse<'a>>,
-}
+use crate::dialect::Dialect;
+use crate::manifest::{Adapter, Sessions};
+use crate::profile::{Profile, PromptBy};
+use crate::shipped;
+use crate::version::Version;
 
-/// The gateway, as the fork sees it.
-#[derive(Clone, Copy)]
-pub struct ModelAccess<'a> {
-    /// Ends in `/v1`.
-    pub base_url: &'a str,
-    pub token: &'a str,
-    pub model: &'a str,
-}
-
-/// Ignored by a runtime that cannot name or resume a session.
-#[derive(Debug, Clone, Copy)]
-pub enum SessionUse<'a> {
-    New(&'a str),
-    Resume(&'a str),
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Launch {
-    /// Starts with the executable's bare name.
-    pub argv: Vec<String>,
-    pub env: Vec<(String, String)>,
-    pub stdin: Vec<u8>,
-}
-
-/// An agent that forq can launch.
 #[derive(Debug, Clone)]
 pub struct Runtime {
-    adapter: Adapter,
-    profile: Profile,
-    is_built_in: bool,
+    pub(crate) adapter: Adapter,
+    pub(crate) profile: Profile,
+    /// `None` if forq ships it.
+    file: Option<PathBuf>,
+    is_pinned: bool,
 }
 
 impl Runtime {
-    pub(crate) fn new(adapter: Adapter, is_built_in: bool) -> Self {
-        Self { profile: Profile::of(&adapter.id), adapter, is_built_in }
+    pub(crate) fn new(adapter: Adapter, file: Option<&Path>) -> Self {
+        let profile = shipped::profile(adapter.id.as_str());
+        Self { adapter, profile, file: file.map(Path::to_owned), is_pinned: false }
+    }
+
+    pub(crate) fn pinned(&self) -> Self {
+        Self { is_pinned: true, ..self.clone() }
     }
 
     pub fn id(&self) -> &AgentId {
         &self.adapter.id
     }
 
+    pub fn version(&self) -> Option<Version> {
+        self.adapter.version
+    }
+
+    /// What finds it again: its id, with its version if that was asked for.
+    pub fn name(&self) -> AgentId {
+        match self.version().filter(|_| self.is_pinned) {
+            Some(version) => format!("{}@{version}", self.id()).into(),
+            None => self.id().clone(),
+        }
+    }
+
     pub fn executable(&self) -> &str {
-        &self.adapter.executable
+        &self.adapter.interface.executable
     }
 
     pub fn install_hint(&self) -> &str {
         &self.adapter.install_hint
     }
 
-    pub fn is_built_in(&self) -> bool {
-        self.is_built_in
+    /// Every fork has forq's own binary.
+    pub fn is_forq(&self) -> bool {
+        self.executable() == "forq"
+    }
+
+    pub fn is_shipped(&self) -> bool {
+        self.file.is_none()
     }
 
     pub fn needs_model(&self) -> bool {
-        self.profile.needs_model
+        !self.profile.apis.is_empty() && !self.profile.model_is_optional
     }
 
-    /// Resuming takes an id, so the agent must also have let forq choose it.
+    /// Those that it speaks, the best first.
+    pub fn apis(&self) -> Vec<ModelApi> {
+        self.profile.apis.iter().map(|it| it.api).collect()
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.profile.dialect
+    }
+
+    /// Globs.
+    pub fn litter(&self) -> &[String] {
+        &self.profile.litter
+    }
+
+    /// Files and folders at the top of a repository that must not be there while it runs.
+    pub fn set_aside(&self) -> &[String] {
+        &self.profile.set_aside
+    }
+
+    /// The variables that it gets whatever its model and its task.
+    pub fn constant_env(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.profile.env.iter().filter(|(_, value)| !value.contains('{'))
+    }
+
+    /// Resuming takes an id, which forq either chooses or hears from the agent.
     pub fn can_resume(&self) -> bool {
-        self.adapter.new_session.is_some() && self.adapter.resumed_session.is_some()
+        let Sessions { new, resumed } = self.mode().1;
+        resumed.is_some() && (new.is_some() || self.dialect().names_its_session())
     }
 
-    pub fn launch(&self, request: &LaunchRequest) -> Launch {
-        let adapter = &self.adapter;
-        let mut options = request.model.map(|it| self.model_args(it.model)).unwrap_or_default();
-        options.extend_from_slice(&adapter.full_access_args);
-        let mut prompt = request.prompt.to_owned();
-        match (&adapter.system_prompt_flag, request.system_prompt) {
-            (_, "") => {}
-            (Some(flag), system) => options.extend([flag.clone(), system.to_owned()]),
-            (None, system) => prompt = format!("{system}\n\n{prompt}"),
+    pub fn takes_session_id(&self) -> bool {
+        self.mode().1.new.is_some()
+    }
+
+    /// The prefix and the sessions of the mode that forq launches it in.
+    pub(crate) fn mode(&self) -> (&[String], &Sessions) {
+        let interface = &self.adapter.interface;
+        match interface.stream.as_ref().filter(|_| self.profile.prompt == PromptBy::Frame) {
+            Some((prefix, sessions)) => (prefix, sessions),
+            None => (&interface.prefix_args, &interface.one_shot),
         }
-
-        let prefix = self.prefix(request.session);
-        let middle =
-            if self.profile.prefix_comes_first { [prefix, options] } else { [options, prefix] };
-        let mut argv = vec![adapter.executable.clone()];
-        argv.extend(middle.into_iter().flatten());
-        let mut stdin = Vec::new();
-        match &adapter.prompt_flag {
-            _ if self.profile.prompt_on_stdin => stdin = prompt.into_bytes(),
-            Some(flag) => argv.push(format!("{flag}={prompt}")),
-            None => argv.extend(["--".to_owned(), prompt]),
-        }
-        // A pasted log can hold NUL, which no argument can.
-        let argv = argv.iter().map(|arg| arg.replace('\0', "\u{fffd}")).collect();
-
-        let env = request.model.iter().flat_map(|it| {
-            [
-                ("OPENAI_BASE_URL", it.base_url),
-                ("OPENAI_API_KEY", it.token),
-                ("FORQ_MODEL", it.model),
-            ]
-        });
-        let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        Launch { argv, env, stdin }
     }
 
-    /// An id that Coven would refuse is left out: the gateway pins the model in any case.
-    fn model_args(&self, model: &str) -> Vec<String> {
-        let model = match model.split_once('/') {
-            Some((_, bare)) if !self.adapter.preserves_model_id => bare,
-            _ => model,
-        };
-        let is_safe = model.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && model.chars().all(|c| c.is_ascii_alphanumeric() || "._:/@+-".contains(c))
-            && !model.contains("..");
-        let args = self.adapter.model_args.iter().filter(|_| is_safe);
-        args.map(|arg| arg.replace(MODEL_PLACEHOLDER, model)).collect()
+    /// The arguments that ask for its help, and the long flags that this help should name.
+    pub fn probe(&self) -> (Vec<String>, Vec<&str>) {
+        let interface = &self.adapter.interface;
+        let (prefix, Sessions { new, resumed }) = self.mode();
+        let subcommand = prefix.iter().take_while(|arg| !arg.starts_with('-')).cloned();
+        let declared =
+            (prefix.iter().chain(&interface.model_args).chain(&interface.full_access_args))
+                .chain(&interface.prompt_flag)
+                .chain(&interface.system_prompt_flag)
+                .chain(new.iter().chain(resumed).flatten());
+        let mut flags: Vec<_> = declared.filter_map(|arg| arg.split('=').next()).collect();
+        flags.retain(|flag| flag.starts_with("--"));
+        flags.sort_unstable();
+        flags.dedup();
+        (subcommand.chain(["--help".to_owned()]).collect(), flags)
     }
 
-    fn prefix(&self, session: Option<SessionUse>) -> Vec<String> {
-        let adapter = &self.adapter;
-        let named = match session {
-            Some(SessionUse::New(id)) => adapter.new_session.as_ref().zip(Some(id)),
-            Some(SessionUse::Resume(id)) if self.can_resume() => {
-                adapter.resumed_session.as_ref().zip(Some(id))
-            }
-            _ => None,
-        };
-        match named {
-            Some((SessionArgs { prefix_args, flag }, id)) => {
-                prefix_args.iter().chain(flag).cloned().chain([id.to_owned()]).collect()
-            }
-            None => adapter.prefix_args.clone(),
+    pub fn describe(&self) -> RuntimeDescription {
+        let Adapter { id, version, label, install_hint, description, homepage, interface, .. } =
+            self.adapter.clone();
+        RuntimeDescription {
+            id,
+            version: version.map(|version| version.to_string()),
+            label,
+            description,
+            homepage,
+            install_hint,
+            manifest: self.file.as_ref().map(|file| file.display().to_string()),
+            capabilities: interface.capabilities,
+            executable: interface.executable,
+            resumes: self.can_resume(),
+            apis: self.apis(),
+            needs_model: self.needs_model(),
         }
     }
 }

@@ -137,7 +137,7 @@ async fn apply(
         let result = RunResult {
             cost_usd: spend.cost_usd(),
             usage: spend.usage,
-            model: spend.model,
+            model: result.model.or(spend.model),
             ..result
         };
         detail.result = Set(Some(column::to_json(&result)?));

@@ -55,6 +55,13 @@ impl Install {
         self
     }
 
+    /// Puts these folders at the end of `PATH`.
+    pub fn with_programs_in(mut self, folders: &[PathBuf]) -> Self {
+        let path = self.env.entry("PATH".to_owned()).or_default();
+        path.extend(folders.iter().map(|folder| format!(":{}", folder.display())));
+        self
+    }
+
     pub fn model(self, model: &StandInModel, key: &str) -> Self {
         self.env("OPENAI_BASE_URL", model.base_url()).env("OPENAI_API_KEY", key)
     }

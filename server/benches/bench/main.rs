@@ -2,6 +2,7 @@
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod agents;
 mod events;
 mod fixes;
 mod forks;
@@ -24,6 +25,9 @@ async fn main() {
     }
     if is_wanted("fix") {
         fixes::one_fix();
+    }
+    if is_wanted("agent") {
+        agents::one_edit();
     }
     if is_wanted("batch") {
         fixes::batches();

@@ -11,6 +11,7 @@ mod issues;
 mod logs;
 mod repos;
 mod runs;
+mod runtimes;
 mod settings;
 mod status;
 mod trees;
@@ -35,6 +36,7 @@ pub fn router() -> Router {
         .merge(work::routes())
         .merge(runs::routes())
         .merge(logs::routes())
+        .merge(runtimes::routes())
         .merge(settings::routes())
         .merge(access::routes())
         .merge(github::routes())

@@ -1,8 +1,8 @@
 use clap::Args;
-use forq_cli::render::terminal::{self, BAD, CAUTION, GOOD, STRONG, line, paint, text};
+use forq_cli::render::{checks, terminal};
 use forq_cli::{Exit, Failure};
 use forq_engine::Settings;
-use forq_shared::{Check, Items, counted};
+use forq_shared::{Check, Items};
 
 use super::OrFail;
 use crate::web;
@@ -29,7 +29,9 @@ impl Doctor {
         settings.own_checks.push(dashboard_check());
         let items = forq_engine::doctor(settings).await;
         let is_ready = items.iter().all(|check| check.ok);
-        terminal::show(self.json, &Items { items }, |checks| describe(&checks.items))?;
+        terminal::show(self.json, &Items { items }, |found| {
+            checks::report(&found.items, "This machine is ready.", |it| it.detail == NOT_HYDRATED)
+        })?;
         Ok(Exit::success_if(is_ready))
     }
 }
@@ -38,23 +40,4 @@ impl Doctor {
 pub fn dashboard_check() -> Check {
     let detail = if web::IS_HYDRATED { "Pages update live." } else { NOT_HYDRATED };
     Check { name: "dashboard".to_owned(), ok: true, detail: detail.to_owned() }
-}
-
-fn describe(checks: &[Check]) -> String {
-    let verdict = match checks.iter().filter(|check| !check.ok).count() {
-        0 => "This machine is ready.".to_owned(),
-        failed => format!("{} to mend.", counted(failed, "problem")),
-    };
-    let width = checks.iter().map(|check| check.name.len()).max().unwrap_or(0);
-    let mut report = String::new();
-    for check in checks {
-        let mark = match check.ok {
-            true if check.detail == NOT_HYDRATED => paint(CAUTION, "!"),
-            true => paint(GOOD, "✓"),
-            false => paint(BAD, "✗"),
-        };
-        let detail = text(&check.detail).replace('\n', &format!("\n  {:width$}  ", ""));
-        report += &format!("{mark} {:width$}  {detail}\n", line(&check.name));
-    }
-    format!("{report}\n{}", paint(STRONG, &verdict))
 }

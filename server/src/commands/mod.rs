@@ -8,6 +8,7 @@ mod serve;
 mod uncommitted;
 mod verify;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -51,7 +52,7 @@ enum Job {
 pub fn run() -> ExitCode {
     // Read here, since it also decides how a command line that does not parse is reported.
     let json = std::env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json");
-    let ended = match Cli::try_parse() {
+    let ended = match Cli::try_parse_from(with_agent_first(std::env::args_os().collect())) {
         Ok(Cli::Agent(args)) => block_on(Builder::new_current_thread(), forq_agent::run(args)),
         Ok(Cli::Job(job)) => {
             start_logging();
@@ -60,6 +61,18 @@ pub fn run() -> ExitCode {
         Err(error) => Ok(report_usage(&error, json)),
     };
     ended.unwrap_or_else(|failure| failure.report(json))
+}
+
+/// A Coven host puts a manifest's flags, each with its value, ahead of the subcommand.
+fn with_agent_first(mut args: Vec<OsString>) -> Vec<OsString> {
+    const AHEAD: [&str; 3] = ["--model", "--permission-mode", "--append-system-prompt"];
+    let rest = args.get_mut(1..).unwrap_or_default();
+    let flags = rest.iter().step_by(2).take_while(|arg| AHEAD.iter().any(|flag| arg == flag));
+    let end = 2 * flags.count();
+    if let Some(leading) = rest.get_mut(..=end).filter(|it| it.ends_with(&["agent".into()])) {
+        leading.rotate_right(1);
+    }
+    args
 }
 
 impl Job {

@@ -171,3 +171,9 @@ pub fn calculator_with(config: &str) -> Project {
     project.commit(&[("forq.yml", &format!("{agent}{test}{config}\n"))]);
     project
 }
+
+pub fn lines_from(events: &[RunEvent], source: forq_shared::LogSource) -> Vec<&str> {
+    let is_from =
+        |event: &&RunEvent| matches!(&event.body, EventBody::Log(it) if it.source == source);
+    events.iter().filter(is_from).map(message).collect()
+}

@@ -33,6 +33,7 @@ mod patches;
 mod proof;
 mod receipts;
 mod replies;
+mod runtimes;
 mod scenario;
 mod search;
 mod settings;

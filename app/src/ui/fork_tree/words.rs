@@ -48,10 +48,9 @@ pub fn score(node: &TreeNode) -> String {
     node.score.map(|score| format!("{score:.2}")).unwrap_or_default()
 }
 
-/// Empty until a model call is metered.
+/// Empty until a model call is metered. In a race, it follows the agent's name.
 pub fn cost(node: &TreeNode) -> String {
-    match node.usage.requests {
-        0 => String::new(),
-        _ => crate::format::spend(node.cost_usd, node.usage),
-    }
+    let agent = node.agent.as_ref().map(|agent| visible(agent.as_str()));
+    let spend = (node.usage.requests > 0).then(|| crate::format::spend(node.cost_usd, node.usage));
+    agent.into_iter().chain(spend).collect::<Vec<_>>().join(" · ")
 }

@@ -50,6 +50,13 @@ fn figures(report: &RunReport) -> impl IntoView + use<> {
         ("Asked by", run.asker.as_ref().map(|asker| asker.login.clone())),
         ("Paid with", run.paid_with()),
         ("Agent", run.agent.as_ref().map(ToString::to_string)),
+        (
+            "Written by",
+            result
+                .and_then(|it| it.agent.as_ref())
+                .filter(|it| Some(*it) != run.agent.as_ref())
+                .map(ToString::to_string),
+        ),
         ("Strategy", run.strategy.map(|strategy| strategy.to_string())),
         ("Model", result.and_then(|result| result.model.clone())),
         ("Base", report.receipt_base.as_deref().map(|sha| short_sha(sha).to_owned())),

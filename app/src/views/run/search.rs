@@ -116,7 +116,8 @@ fn panel(report: NodeReport, feed: RunFeed, started: Timestamp) -> impl IntoView
     let figures = move || {
         let node = node.read();
         let score = node.score.map(|score| format!("score {score:.2} · ")).unwrap_or_default();
-        format!("{score}{}", format::cost(node.cost_usd, node.usage))
+        let agent = node.agent.as_ref().map(|agent| format!("{agent} · ")).unwrap_or_default();
+        format!("{agent}{score}{}", format::cost(node.cost_usd, node.usage))
     };
     let hypothesis = move || visible(node.read().hypothesis.as_deref().unwrap_or_default());
 

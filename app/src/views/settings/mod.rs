@@ -3,6 +3,9 @@
 #[cfg(feature = "ssr")]
 pub mod account;
 #[cfg(feature = "ssr")]
+pub mod agent_list;
+mod agents;
+#[cfg(feature = "ssr")]
 pub mod audit;
 pub mod key_form;
 #[cfg(feature = "ssr")]
@@ -34,6 +37,9 @@ pub fn SettingsView() -> impl IntoView {
     let create = FormAction::to::<CreateToken>();
     let tokens = api::resource(move || create.version().get(), |_| api::list_tokens());
     let audit = api::resource(move || (changes(), create.version().get()), |_| api::list_audit());
+    let runtimes = api::resource(changes, |_| api::list_runtimes());
+    let (check, run) =
+        (FormAction::to::<api::CheckRuntimes>(), FormAction::to::<api::TryRuntime>());
     let first_groups = move |SettingsPage { account, personal_key, model, .. }| {
         let about = match model {
             Some(_) => "Whoever has the server's token is its owner.",
@@ -82,6 +88,9 @@ pub fn SettingsView() -> impl IntoView {
         <TopBar title="Settings" />
         <div class="sheet groups">
             {loaded::part(page, first_groups)}
+            <Group title="Agents" about="Who writes the fixes. A manifest in $COVEN_HOME/adapters adds another.">
+                {loaded::part(runtimes, move |parts| agents::agents(parts, check, run))}
+            </Group>
             <Group title="API tokens" about="For the CLI and for scripts. Each has your access, as it is at the time.">
                 {loaded::part(tokens, Drawn::show)}
                 {tokens::form(create)}

@@ -12,7 +12,7 @@ pub const EXAMPLES: &str = "Examples:
 
 #[derive(Debug, Args)]
 pub struct AgentChoice {
-    /// The agent's manifest id [default: forq.yml's, else forq]
+    /// An id that `forq runtimes` lists; several, with commas, race [default: forq.yml's, else forq]
     #[arg(long, value_name = "ID")]
     pub agent: Option<AgentId>,
     /// How to look for the fix [default: forq.yml's, else speculative]

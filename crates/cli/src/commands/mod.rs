@@ -14,6 +14,7 @@ mod repo_name;
 mod repos;
 mod resend;
 mod runs;
+mod runtimes;
 mod secret;
 mod selection;
 mod tokens;
@@ -88,6 +89,9 @@ pub enum Command {
     /// Show a repository's golden: the warm copy that its runs are forked from
     #[command(after_help = golden::EXAMPLES)]
     Golden(golden::ShowGolden),
+    /// List, check and try the coding agents
+    #[command(after_help = runtimes::EXAMPLES)]
+    Runtimes(Group<runtimes::Action>),
     /// Show the model, and store or remove its key
     #[command(after_help = model::EXAMPLES)]
     Model(model::Model),
@@ -141,6 +145,9 @@ impl Command {
             }
             Self::Work(Group { action, json }) => work::run(connection, action, json).await?,
             Self::Golden(golden) => golden.run(client).await?,
+            Self::Runtimes(Group { action, json }) => {
+                return runtimes::run(client, action, json).await;
+            }
             Self::Model(model) => model.run(client).await?,
             Self::Limits(limits) => limits.run(client).await?,
             Self::GitHub(github) => github.run(client).await?,

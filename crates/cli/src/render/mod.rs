@@ -2,6 +2,7 @@
 
 pub mod batch;
 pub mod board;
+pub mod checks;
 pub mod cost;
 mod diff;
 mod evidence;
@@ -10,6 +11,7 @@ pub mod live;
 pub mod next_steps;
 pub mod plan;
 pub mod progress;
+pub mod runtimes;
 pub mod summary;
 pub mod terminal;
 pub mod tree;

@@ -138,7 +138,7 @@ fn is_background(line: &LogLine) -> bool {
 }
 
 /// Every line names its source, so an agent cannot pass for forq, and the attempt that it is from.
-pub(super) fn log_lines(line: &LogLine) -> Vec<String> {
+pub(crate) fn log_lines(line: &LogLine) -> Vec<String> {
     let style = match line.level {
         _ if is_background(line) => FAINT,
         LogLevel::Debug | LogLevel::Info => PLAIN,

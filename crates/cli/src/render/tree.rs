@@ -13,12 +13,13 @@ pub fn tree(tree: &ForkTree) -> String {
     let roots = tree.nodes.iter().filter(|node| node.parent_id.is_none());
     let mut pending: Vec<_> = roots.map(|root| (root, String::new(), String::new())).collect();
     while let Some((node, lead, indent)) = pending.pop() {
+        let rival = node.agent.as_ref().map(|id| line(&format!("{id}: "))).unwrap_or_default();
         rows.push([
             paint(FAINT, &lead) + &line(node.id.as_str()),
             status(node),
             score(node),
             cost::brief(node.cost_usd, node.usage),
-            line(node.hypothesis.as_deref().unwrap_or_default()),
+            rival + &line(node.hypothesis.as_deref().unwrap_or_default()),
         ]);
         let is_child = |other: &&TreeNode| {
             other.attempt > node.attempt && other.parent_id.as_ref() == Some(&node.id)
@@ -37,6 +38,7 @@ pub fn node(NodeDetail { node, result }: &NodeDetail, log: &[RunEvent]) -> Strin
     let mut facts = Facts::under(&format!("{}  {}", paint(STRONG, &name), status(node)));
     facts.gap();
     facts.add_prose("Hypothesis", &line(node.hypothesis.as_deref().unwrap_or_default()));
+    facts.add("Agent", line(node.agent.as_ref().map_or("", |agent| agent.as_str())));
     facts.add("Parent", line(node.parent_id.as_ref().map_or("", |parent| parent.as_str())));
     facts.add("Score", score(node));
     if let Some(result) = result {

@@ -4,6 +4,7 @@ mod access;
 mod github;
 mod issues;
 mod logs;
+mod runtimes;
 mod settings;
 
 use forq_shared::{

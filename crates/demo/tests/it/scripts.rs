@@ -7,6 +7,7 @@ use clap::Parser;
 use forq_agent::{Agent, AgentArgs};
 use forq_demo::{MODEL, ScriptedModel, create_repository};
 use forq_runtimes::{LaunchRequest, ModelAccess, Registry, SessionUse};
+use forq_shared::ModelApi;
 use tempfile::TempDir;
 
 use crate::sh;
@@ -17,8 +18,9 @@ const SUITE: &str = "python3 -m unittest";
 const BUGS: [u32; 15] = [1, 2, 3, 4, 6, 7, 8, 10, 11, 13, 15, 16, 18, 19, 20];
 
 #[derive(Parser)]
-enum Forq {
-    Agent(AgentArgs),
+struct Forq {
+    #[command(flatten)]
+    args: AgentArgs,
 }
 
 struct Checkout {
@@ -53,13 +55,21 @@ impl Checkout {
 
     async fn prompt(&self, session: SessionUse<'_>, prompt: &str) {
         let base_url = self.model.base_url();
-        let model = Some(ModelAccess { base_url: &base_url, token: "none", model: MODEL });
-        let request =
-            LaunchRequest { system_prompt: "- Rules", prompt, model, session: Some(session) };
+        let gateway = base_url.trim_end_matches("/v1");
+        let model = Some(ModelAccess { gateway, token: "none", model: MODEL, api: ModelApi::Chat });
+        let request = LaunchRequest {
+            system_prompt: "- Rules",
+            prompt,
+            reading: &[],
+            home: "",
+            model,
+            session,
+        };
         let mut launch = Registry::load(None).get(&"forq".into()).unwrap().launch(&request);
         launch.env.push(("HOME".to_owned(), self.home.path().display().to_string()));
 
-        let Forq::Agent(args) = Forq::parse_from(&launch.argv);
+        launch.args.retain(|arg| arg != "agent");
+        let Forq { args } = Forq::parse_from(["forq".to_owned()].iter().chain(&launch.args));
         let var = |name: &str| Some(launch.env.iter().find(|(key, _)| key == name)?.1.clone());
         let log = Mutex::new(Vec::new());
         let agent = Agent::new(&args, self.repo.path(), var).unwrap();

@@ -48,7 +48,8 @@ pub fn body(run: &Run, result: &RunResult, run_url: Option<String>) -> String {
             inert(head(result.reason.as_deref().unwrap_or_default(), MAX_OUTPUT_BYTES))
         )),
     }
-    let agent = run.agent.as_ref().map(ToString::to_string).unwrap_or_default();
+    let agent =
+        result.agent.as_ref().or(run.agent.as_ref()).map(ToString::to_string).unwrap_or_default();
     let receipt = result.receipt.as_ref();
     let model = receipt
         .and_then(|receipt| receipt.model.as_deref())

@@ -12,7 +12,7 @@ pub const MAX_LINE_BYTES: usize = 8 << 10;
 /// One chunk of output can hold thousands of short lines, and the queue counts only messages.
 const LINES_PER_MESSAGE: usize = 256;
 /// How much of a command's end is kept for evidence and error messages.
-const TAIL_BYTES: usize = 6 << 10;
+pub const TAIL_BYTES: usize = 6 << 10;
 
 pub struct CommandLog {
     log: Log,

@@ -1,5 +1,6 @@
 //! A run's log. Every line passes through here, and loses its secrets on the way.
 
+mod agent;
 mod lines;
 pub mod reading;
 mod secrets;
@@ -8,6 +9,7 @@ mod steps;
 use forq_shared::{LogLevel, LogLine, LogSource, NodeId};
 use tokio::sync::{mpsc, oneshot};
 
+pub use agent::{AgentLog, Heard};
 pub use lines::{CommandLog, Tails};
 pub use secrets::Secrets;
 

@@ -93,8 +93,12 @@ impl Model {
     pub fn serving(&self, spoken: &[ModelApi]) -> Result<(&Offer, ModelApi), NoModel> {
         let offers = self.offers.as_ref().map_err(Clone::clone)?;
         let known = offers.iter().find_map(|offer| {
-            let served = offer.gateway.provider().apis();
-            Some((offer, *served.iter().find(|api| spoken.contains(api))?))
+            let provider = offer.gateway.provider();
+            let served = provider.apis();
+            // Another server may have only the first of the APIs that its maker has.
+            let (preferred, other): (&[_], &[_]) =
+                if provider.is_at_own_address() { (&served, spoken) } else { (spoken, &served) };
+            Some((offer, *preferred.iter().find(|api| other.contains(api))?))
         });
         let possible = || offers.iter().find(|offer| offer.gateway.provider().is_at_own_address());
         known

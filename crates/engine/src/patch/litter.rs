@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use forq_forge::RepoPath;
+use forq_runtimes::Runtime;
 
 use super::roles::{Patterns, is_test_data};
 use crate::golden::Golden;
@@ -11,10 +12,11 @@ static CACHES: LazyLock<Patterns> = LazyLock::new(|| {
     Patterns::new(
         "**/__pycache__/** **/.pytest_cache/** **/.mypy_cache/** **/.ruff_cache/** **/.hypothesis/** **/.tox/** **/.nox/**
          **/.venv/** **/node_modules/** **/.cache/** **/.nyc_output/** **/*.egg-info/** **/.gradle/** **/.DS_Store
-         **/.aider* **/.aider*/** **/.claude/** .claude.json **/.codex/** **/.opencode/** **/.coverage **/.coverage.*
-         **/.eslintcache **/*.tsbuildinfo **/nohup.out .*history*",
+         **/.coverage **/.coverage.* **/.eslintcache **/*.tsbuildinfo **/nohup.out .*history*",
     )
 });
+
+static AGENTS: LazyLock<Patterns> = LazyLock::new(|| Patterns::of(forq_runtimes::shipped_litter()));
 
 /// A fixture may have such a name on purpose.
 static LEFTOVERS: LazyLock<Patterns> = LazyLock::new(|| {
@@ -26,6 +28,15 @@ static LEFTOVERS: LazyLock<Patterns> = LazyLock::new(|| {
 const OUTPUT_FOLDERS: [&str; 8] =
     ["build", "dist", "out", "target", "coverage", "htmlcov", "venv", "tmp"];
 
+/// The state of a common tool, or of an agent that forq ships.
+pub fn is_cache(path: &str) -> bool {
+    CACHES.matches(path) || AGENTS.matches(path)
+}
+
+pub fn is_own_litter(path: &RepoPath, agent: &Runtime) -> bool {
+    Patterns::of(agent.litter().iter().map(String::as_str)).matches(&path.text())
+}
+
 /// For a file that the base does not have.
 pub fn is_litter(path: &RepoPath, golden: &Golden) -> bool {
     let path = path.text();
@@ -36,7 +47,7 @@ pub fn is_litter(path: &RepoPath, golden: &Golden) -> bool {
         is_suspect && golden.base.files_under(top.as_bytes()).next().is_none()
     });
     is_in_stray_folder
-        || CACHES.matches(&path)
+        || is_cache(&path)
         || (LEFTOVERS.matches(&path) && !is_test_data(&path))
         || golden.baseline.touched.contains(path.as_ref())
 }

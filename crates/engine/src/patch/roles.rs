@@ -127,11 +127,15 @@ pub fn is_test_data(path: &str) -> bool {
 
 /// Built-in patterns, where `*` stays within a name and `**` spans folders. They are matched
 /// directly because compiling a hundred globs would slow every short command down.
-pub struct Patterns(Vec<Vec<&'static str>>);
+pub struct Patterns<'a>(Vec<Vec<&'a str>>);
 
-impl Patterns {
-    pub fn new(patterns: &'static str) -> Self {
-        Self(patterns.split_whitespace().map(|pattern| pattern.split('/').collect()).collect())
+impl<'a> Patterns<'a> {
+    pub fn new(patterns: &'a str) -> Self {
+        Self::of(patterns.split_whitespace())
+    }
+
+    pub fn of(patterns: impl Iterator<Item = &'a str>) -> Self {
+        Self(patterns.map(|pattern| pattern.split('/').collect()).collect())
     }
 
     pub fn matches(&self, path: &str) -> bool {

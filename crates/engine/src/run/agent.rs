@@ -1,17 +1,15 @@
 //! Runs an agent in a fork, and takes what it leaves. Its exit code and its claims count for nothing.
 
-use std::sync::Arc;
-
 use forq_forge::{Edits, RepoPath};
-use forq_gateway::{ModelFailure, ModelSession};
-use forq_runtimes::{LaunchRequest, ModelAccess, SessionUse};
-use forq_sandbox::{Command, Exit, Fork, Snapshot};
-use forq_shared::{DropReason, DroppedEdit, LogSource, Outcome, RunResult, Stage};
+use forq_gateway::ModelFailure;
+use forq_runtimes::Runtime;
+use forq_sandbox::{Fork, Snapshot};
+use forq_shared::{DropReason, DroppedEdit, Outcome, RunResult, Stage};
 
 use super::{Staged, Stages, prompts};
-use crate::log::{CommandLog, Secrets, Tails};
-use crate::network::Network;
-use crate::patch::is_litter;
+use crate::agents::{Agent, Brief, Turn};
+use crate::log::Secrets;
+use crate::patch::{is_litter, is_own_litter};
 use crate::proof::{REPRO_SCRIPT, Shortfall};
 use crate::workspace::{self, QUESTION, SUMMARY};
 use crate::{Error, Result};
@@ -25,8 +23,10 @@ pub struct AgentTask<'a> {
     /// Counts the fix attempts from 1.
     pub attempt: u32,
     pub prompt: String,
-    /// Whether the fork's home holds the conversation of the attempt that it was forked from.
-    pub continues_conversation: bool,
+    /// Files that the prompt is about.
+    pub reading: Vec<String>,
+    /// That of the attempt which the fork was forked from, if it goes on.
+    pub conversation: Option<&'a str>,
     /// The commit that edits are counted from.
     pub commit: &'a str,
     /// See [`Stages::built_files`].
@@ -43,6 +43,7 @@ pub struct Work {
     pub model_failure: Option<ModelFailure>,
     /// The run's secrets, and the token that this agent was given.
     pub secrets: Secrets,
+    pub conversation: Option<String>,
 }
 
 impl Stages<'_> {
@@ -51,36 +52,15 @@ impl Stages<'_> {
         if self.golden.recipe.install.is_none() && self.golden.recipe.build.is_none() {
             return Ok(Edits::new());
         }
-        Ok(self.take_edits(snapshot.fork().await?.as_mut(), Stage::Setup, commit).await?.0)
+        let (mut fork, agent) = (snapshot.fork().await?, self.agent()?.runtime);
+        Ok(self.take_edits(fork.as_mut(), &agent, Stage::Setup, commit).await?.0)
     }
 
     /// Gives an ending if the agent asks a question, or leaves nothing.
     pub async fn run_agent(&self, fork: &mut dyn Fork, task: AgentTask<'_>) -> Staged<Work> {
-        let open_session = |gateway: &forq_gateway::ModelGateway| {
-            gateway.open_session(self.purse.account(self.node.clone(), self.budgets))
-        };
-        let session = self.context.model.first().ok().map(|it| open_session(&it.gateway));
-        let mut log = self.log.clone();
-        if let Some(session) = &session {
-            log.secrets = log.secrets.with(session.token());
-        }
-        if let Some(thread) = prompts::whole_thread_if_cut(self.issue) {
-            fork.write(prompts::THREAD_FILE, thread.into_bytes()).await?;
-        }
-        let mut output = CommandLog::new(&log, Some(LogSource::Agent));
-        let exit = fork.exec(self.launch(&task, session.clone())?, &mut output).await?;
-        let Tails { stdout, both } = output.finish().await;
-        let failure = session.and_then(|session| session.failure());
-        if let Some(budget) = self.purse.exhausted().filter(|_| failure.is_some()) {
-            log.warn(budget).await;
-            if self.purse.must_wait() {
-                return Err(Error::WaitsForBudget);
-            }
-        }
-        if !exit.succeeded() {
-            log.warn(format!("The agent {exit}.")).await;
-        }
-
+        let agent = self.agent()?;
+        let turn = self.take_turn(fork, &agent, &task).await?;
+        let log = &turn.log;
         let mut read = async |path, max_bytes: usize| {
             let bytes =
                 fork.read(path, max_bytes + log.secrets.longest()).await?.unwrap_or_default();
@@ -108,9 +88,7 @@ impl Stages<'_> {
             })));
         }
         // Without a summary, its last words are the agent's explanation.
-        let explanation = summary
-            .clone()
-            .or_else(|| [&stdout, &both].into_iter().find(|words| !words.is_empty()).cloned());
+        let explanation = summary.clone().or_else(|| turn.heard.last_words.clone());
         let ending = |outcome, reason| RunResult {
             outcome: Some(outcome),
             reason: Some(reason),
@@ -118,7 +96,10 @@ impl Stages<'_> {
             ..RunResult::default()
         };
 
-        let (mut edits, mut litter) = match self.take_edits(fork, task.stage, task.commit).await {
+        let (mut edits, mut litter) = match self
+            .take_edits(fork, &agent.runtime, task.stage, task.commit)
+            .await
+        {
             Err(error @ (Error::Workspace { .. } | Error::PatchTooLarge(_) | Error::Forge(_))) => {
                 let reason = Shortfall::UnreadableChanges(log.secrets.redact(&error.to_string()));
                 return Ok(Err(Box::new(ending(Outcome::Unproven, reason.to_string()))));
@@ -127,7 +108,7 @@ impl Stages<'_> {
         };
         edits.retain(|path, file| task.built_files.get(path) != Some(file));
         litter.iter_mut().for_each(|edit| edit.path = log.secrets.redact(&edit.path));
-        let model_failure = failure.filter(|_| self.purse.exhausted().is_none());
+        let model_failure = turn.model_failure.clone().filter(|_| self.purse.exhausted().is_none());
         if !edits.is_empty() || script.is_some() {
             return Ok(Ok(Work {
                 edits,
@@ -135,22 +116,20 @@ impl Stages<'_> {
                 script: script.map(|script| script + "\n"),
                 summary,
                 model_failure,
-                secrets: log.secrets,
+                secrets: turn.log.secrets,
+                conversation: turn.conversation,
             }));
         }
-        let reason = match (model_failure, exit) {
-            (Some(failure), _) => {
-                return Err(Error::ModelFailed(failure));
-            }
-            // In the fix stage, it has been seen to start.
-            (_, Exit::Code(126 | 127)) if task.stage == Stage::Reproduce => {
-                return Err(Error::AgentCannotStart {
-                    id: self.agent()?.id().clone(),
-                    output: both,
-                });
-            }
-            (_, Exit::Code(0)) => "The agent changed nothing.".to_owned(),
-            (_, _) => format!("The agent {exit}, and changed nothing."),
+        if let Some(failure) = model_failure {
+            return Err(Error::ModelFailed(failure));
+        }
+        // By the fix stage there is a reproduction, which should not be lost.
+        if let Some(error) = agent.cannot_start(&turn).filter(|_| task.stage == Stage::Reproduce) {
+            return Err(error);
+        }
+        let reason = match turn.trouble() {
+            Some(trouble) => format!("The agent {trouble}, and changed nothing."),
+            None => "The agent changed nothing.".to_owned(),
         };
         Ok(Err(Box::new(RunResult {
             dropped: self.note_dropped(litter).await,
@@ -158,44 +137,44 @@ impl Stages<'_> {
         })))
     }
 
-    fn launch(&self, task: &AgentTask, session: Option<Arc<ModelSession>>) -> Result<Command> {
-        let engine = &self.context.engine;
-        let base_url = format!("{}/v1", Network::gateway_url());
-        let access = session.as_ref().zip(self.context.model.first().ok().map(|it| &it.gateway));
-        let model = access.map(|(session, gateway)| ModelAccess {
-            base_url: &base_url,
-            token: session.token(),
-            model: &gateway.provider().model,
-        });
-        let prompt = self.log.secrets.redact(&task.prompt);
-        // Each fork has its own home, so one id serves every conversation of the run.
-        let id = self.context.run.id.as_str();
-        let conversation =
-            if task.continues_conversation { SessionUse::Resume(id) } else { SessionUse::New(id) };
-        let request = LaunchRequest {
+    async fn take_turn(
+        &self,
+        fork: &mut dyn Fork,
+        agent: &Agent<'_>,
+        task: &AgentTask<'_>,
+    ) -> Result<Turn> {
+        if let Some(thread) = prompts::whole_thread_if_cut(self.issue) {
+            fork.write(prompts::THREAD_FILE, thread.into_bytes()).await?;
+        }
+        let place =
+            [("FORQ_STAGE", task.stage.to_string()), ("FORQ_ATTEMPT", task.attempt.to_string())];
+        let place = place.map(|(name, value)| (name.to_owned(), value));
+        let brief = Brief {
             system_prompt: prompts::SYSTEM,
-            prompt: &prompt,
-            model,
-            session: Some(conversation),
+            prompt: &task.prompt,
+            reading: &task.reading,
+            conversation: task.conversation,
+            env: self.golden.recipe.env.clone().into_iter().chain(place).collect(),
+            account: self.purse.account(self.node.clone(), agent.tariff(), self.budgets),
         };
-        let launch = self.agent()?.launch(&request);
-        let command = Command::new(launch.argv)
-            .envs([("CI", "1")])
-            .envs(self.golden.recipe.env.clone())
-            .envs([
-                ("FORQ_STAGE", task.stage.to_string()),
-                ("FORQ_ATTEMPT", task.attempt.to_string()),
-            ])
-            .envs(launch.env)
-            .stdin_bytes(launch.stdin)
-            .timeout(engine.settings.agent_time);
-        Ok(Network { model: session, ..Network::closed(&engine.settings) }.connect(command))
+        let turn = agent.take_turn(fork, brief, &self.context.engine.settings, &self.log).await?;
+        if let Some(budget) = self.purse.exhausted().filter(|_| turn.model_failure.is_some()) {
+            self.log.warn(budget).await;
+            if self.purse.must_wait() {
+                return Err(Error::WaitsForBudget);
+            }
+        }
+        if let Some(trouble) = turn.trouble() {
+            self.log.warn(format!("The agent {trouble}.")).await;
+        }
+        Ok(turn)
     }
 
     /// Litter is told by its name, and never read: it may be gigabytes.
     async fn take_edits(
         &self,
         fork: &mut dyn Fork,
+        agent: &Runtime,
         stage: Stage,
         commit: &str,
     ) -> Result<(Edits, Vec<DroppedEdit>)> {
@@ -205,7 +184,9 @@ impl Stages<'_> {
                 dropped.push(DroppedEdit { path: path.text().into_owned(), stage, reason })
             };
             match () {
-                () if is_litter(&path, self.golden) => drop_as(DropReason::Litter),
+                () if is_litter(&path, self.golden) || is_own_litter(&path, agent) => {
+                    drop_as(DropReason::Litter)
+                }
                 () if !path.is_safe() => drop_as(DropReason::Unsupported),
                 () => wanted.push(path),
             }

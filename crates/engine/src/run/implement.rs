@@ -1,13 +1,13 @@
 //! The steps of an implement run. Each is safe to repeat, and is skipped if the job shows it done.
 
-use forq_runtimes::Runtime;
 use forq_shared::{
-    DropReason, DroppedEdit, FixStrategy, ForgeKind, IssueDetail, NodeId, Outcome, RunResult,
-    RunStatus,
+    AgentId, DropReason, DroppedEdit, FixStrategy, ForgeKind, IssueDetail, NodeId, Outcome,
+    RunResult, RunStatus,
 };
 use forq_store::Budgets;
 
 use super::{Job, Purse, RunContext, publish};
+use crate::agents::Agent;
 use crate::golden::Golden;
 use crate::log::Log;
 use crate::proof::Prover;
@@ -38,6 +38,10 @@ pub struct Stages<'a> {
     pub issue: &'a IssueDetail,
     /// The repository's own instructions for agents.
     pub guidance: Option<&'a str>,
+    /// More than one race each other.
+    pub racers: &'a [AgentId],
+    /// Which of them works on this node, counted round and round.
+    pub racer: usize,
     pub node: NodeId,
     pub log: Log,
 }
@@ -102,6 +106,7 @@ pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
         (budgets.run, budgets.day) = (batch.run_budget, batch.day_budget);
     }
     let (node, guidance) = (NodeId::of_attempt(0), guidance.as_deref());
+    let racers: Vec<_> = run.agent.iter().flat_map(AgentId::racers).collect();
     let stages = Stages {
         context,
         purse,
@@ -109,6 +114,8 @@ pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
         golden: &golden,
         issue: &issue,
         guidance,
+        racers: &racers,
+        racer: 0,
         log: log.for_node(&node),
         node,
     };
@@ -165,17 +172,26 @@ async fn ready_to_publish(
 }
 
 impl Stages<'_> {
-    pub fn for_node(&self, node: NodeId) -> Self {
-        Self { log: self.log.for_node(&node), node, ..self.clone() }
+    pub fn for_node(&self, node: NodeId, racer: usize) -> Self {
+        Self { log: self.log.for_node(&node), node, racer, ..self.clone() }
     }
 
     pub fn prover(&self) -> Prover<'_> {
         Prover { engine: &self.context.engine, golden: self.golden, log: &self.log }
     }
 
-    pub fn agent(&self) -> Result<&Runtime> {
-        let RunContext { engine, model, run, .. } = self.context;
-        engine.ready_agent(run.agent.as_ref().ok_or(Error::IncompleteJob)?, model)
+    pub fn agent_id(&self) -> Option<&AgentId> {
+        self.racers.iter().cycle().nth(self.racer)
+    }
+
+    /// Who works on this node, if that needs saying.
+    pub fn rival(&self) -> Option<AgentId> {
+        self.agent_id().filter(|_| self.racers.len() > 1).cloned()
+    }
+
+    pub fn agent(&self) -> Result<Agent<'_>> {
+        let RunContext { engine, model, .. } = self.context;
+        engine.ready_agent(self.agent_id().ok_or(Error::IncompleteJob)?, model)
     }
 
     /// The width, and the most attempts.

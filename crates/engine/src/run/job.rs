@@ -2,7 +2,7 @@
 //! so that a worker can resume after the last finished step without paying for it again. The
 //! search stores each of its attempts likewise.
 
-use forq_shared::{DroppedEdit, IssueDetail, Reproduction, RunResult};
+use forq_shared::{AgentId, DroppedEdit, IssueDetail, Reproduction, RunResult};
 use forq_store::Spend;
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +36,9 @@ pub struct Job {
     /// An earlier run's whole change, which this one only verifies, and the agent's account of it.
     pub patch: Option<String>,
     pub summary: Option<String>,
+    /// Who wrote that patch.
+    pub agent: Option<AgentId>,
+    pub model: Option<String>,
     /// Who accepted that patch's edits to existing tests.
     pub approved_by: Option<String>,
     /// An earlier run's result, which this one only publishes, unproven.

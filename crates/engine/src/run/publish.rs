@@ -38,10 +38,10 @@ pub async fn commit_proof(
         patch: result.diff.clone().ok_or(Error::IncompleteJob)?,
         test_edits_approved_by: job.approved_by.clone(),
         results: result.evidence.clone().ok_or(Error::IncompleteJob)?,
-        agent: run.agent.clone().ok_or(Error::IncompleteJob)?,
+        agent: result.agent.clone().or(run.agent.clone()).ok_or(Error::IncompleteJob)?,
         usage: spend.usage,
         cost_usd: spend.cost_usd(),
-        model: spend.model,
+        model: result.model.clone(),
         created_at: chrono::Utc::now(),
     };
 
@@ -79,7 +79,7 @@ pub async fn commit_draft(
         "forq has NOT proven this change. {}",
         result.reason.as_deref().unwrap_or_default()
     );
-    let agent = context.run.agent.as_ref().ok_or(Error::IncompleteJob)?;
+    let agent = result.agent.as_ref().or(context.run.agent.as_ref()).ok_or(Error::IncompleteJob)?;
     let trailers = format!("Forq-Issue: {}\nWritten-By-Agent: {agent}", issue.item.number);
     let message =
         context.log.secrets.redact(&message("[Unproven] ", issue, &result, &warning, &trailers));

@@ -31,14 +31,16 @@ pub struct Purse(Arc<Shared>);
 
 struct Shared {
     engine: Engine,
-    tariff: Tariff,
     run: RunId,
     /// The batch that pays. A single request takes a run out of it.
     batch: Option<BatchId>,
     repo: RepoId,
     /// The person whose own key pays, who has daily budgets of their own.
     person: Option<String>,
-    exhausted: Mutex<Option<Exhausted>>,
+    /// With its explanation.
+    exhausted: Mutex<Option<(Exhausted, String)>>,
+    /// The model that each node has called.
+    models: Mutex<HashMap<NodeId, Option<String>>>,
     dearest_call: Mutex<Money>,
     /// A task for each call, from its estimate to its true cost.
     calls: TaskTracker,
@@ -47,32 +49,37 @@ struct Shared {
 }
 
 impl Purse {
-    pub fn new(engine: &Engine, tariff: Tariff, run: &Run, line: &Line) -> Self {
+    pub fn new(engine: &Engine, run: &Run, line: &Line) -> Self {
         let (calls, settling) = (TaskTracker::new(), TaskTracker::new());
         calls.close();
         settling.close();
-        let (exhausted, dearest_call) = Default::default();
+        let (exhausted, models, dearest_call) = Default::default();
         let (engine, batch, repo) = (engine.clone(), line.batch.clone(), run.repo_id.clone());
         Self(Arc::new(Shared {
             engine,
-            tariff,
             run: run.id.clone(),
             batch,
             repo,
             person: run.payer().map(|payer| payer.id.clone()),
             exhausted,
+            models,
             dearest_call,
             calls,
             settling,
         }))
     }
 
-    pub fn account(&self, node: NodeId, budgets: Budgets) -> Arc<dyn Account> {
+    pub fn account(&self, node: NodeId, tariff: Tariff, budgets: Budgets) -> Arc<dyn Account> {
         Arc::new(NodeAccount {
             purse: self.clone(),
             payer: Payer { run: self.0.run.clone(), node },
+            tariff,
             budgets,
         })
+    }
+
+    pub fn model_of(&self, node: &NodeId) -> Option<String> {
+        lock(&self.0.models).get(node)?.clone()
     }
 
     pub fn batch(&self) -> Option<&BatchId> {
@@ -81,14 +88,16 @@ impl Purse {
 
     /// Why a call was refused, if one was.
     pub fn exhausted(&self) -> Option<String> {
-        lock(&self.0.exhausted).map(|exhausted| self.0.tariff.explain(exhausted))
+        lock(&self.0.exhausted).as_ref().map(|(_, why)| why.clone())
     }
 
     /// A batch's run that a shared budget has stopped goes back into line with the others, so that
     /// its issue does not land on the maintainer's list.
     pub fn must_wait(&self) -> bool {
         self.0.batch.is_some()
-            && lock(&self.0.exhausted).is_some_and(|budget| !matches!(budget, Exhausted::Run(_)))
+            && lock(&self.0.exhausted)
+                .as_ref()
+                .is_some_and(|(budget, _)| !matches!(budget, Exhausted::Run(_)))
     }
 
     /// Waits until the calls that have ended are stored.
@@ -115,6 +124,7 @@ impl Purse {
 struct NodeAccount {
     purse: Purse,
     payer: Payer,
+    tariff: Tariff,
     budgets: Budgets,
 }
 
@@ -132,7 +142,7 @@ impl Account for NodeAccount {
 
 impl NodeAccount {
     async fn follow_call(self, estimate: TokenUsage, mut admission: Admission) {
-        let Shared { engine, tariff, dearest_call, settling, .. } = self.purse.0.as_ref();
+        let Shared { engine, dearest_call, settling, .. } = self.purse.0.as_ref();
         let (call, day) = (uuid::Uuid::new_v4(), Day::today());
         let held = match self.hold(call, day, estimate, &mut admission).await {
             Ok(held) => held,
@@ -146,7 +156,7 @@ impl NodeAccount {
         let (usage, _settling) = reported.await.ok().unzip();
         let usage = usage.unwrap_or_default();
 
-        let cost = tariff.charge_for(usage);
+        let cost = self.tariff.charge_for(usage);
         let mut open = engine.holds.open.lock().await;
         if let Err(error) = engine
             .store
@@ -169,8 +179,8 @@ impl NodeAccount {
         estimate: TokenUsage,
         admission: &mut Admission,
     ) -> Result<Money, String> {
-        let Shared { engine, tariff, dearest_call, exhausted, .. } = self.purse.0.as_ref();
-        let Tariff { model, price } = tariff;
+        let Shared { engine, dearest_call, exhausted, models, .. } = self.purse.0.as_ref();
+        let tariff @ Tariff { model, price } = &self.tariff;
         loop {
             let mut open = engine.holds.open.lock().await;
             // A conversation only grows, so its next call is likely to cost at least as much.
@@ -186,6 +196,7 @@ impl NodeAccount {
                 .map_err(|error| format!("forq could not record the call's cost: {error}"))?;
             if overdrawn.is_empty() {
                 open.insert(call, (self.purse.clone(), charged));
+                lock(models).insert(self.payer.node.clone(), model.clone());
                 return Ok(charged);
             }
             let in_flight = |budget| {
@@ -196,7 +207,7 @@ impl NodeAccount {
             if let Some((budget, _)) =
                 overdrawn.into_iter().find(|(budget, by)| *by >= in_flight(*budget))
             {
-                return Err(tariff.explain(*lock(exhausted).insert(budget)));
+                return Err(lock(exhausted).insert((budget, tariff.explain(budget))).1.clone());
             }
             let settled = engine.holds.settled.notified();
             drop(open);

@@ -9,6 +9,7 @@ use crate::proof::{NotRed, Red, Shortfall};
 use crate::{Error, Result};
 
 /// A rejected reproduction is often one slip away from a good one, so the agent hears why, once.
+/// In a race, the agents take turns.
 const TRIES: usize = 2;
 const SEEING_RED: &str = "Seeing the reproduction fail";
 
@@ -76,7 +77,8 @@ impl Stages<'_> {
         let (golden, commit) = (self.golden.snapshot.as_ref(), &self.golden.base.commit);
         let built_files = &self.built_files(golden, commit).await?;
         let mut rejected: Option<(RunResult, String)> = None;
-        for _ in (0..TRIES).take_while(|_| self.purse.exhausted().is_none()) {
+        let tries = TRIES.max(self.racers.len());
+        for racer in (0..tries).take_while(|_| self.purse.exhausted().is_none()) {
             let prompt = prompts::reproduce(
                 self,
                 job,
@@ -87,14 +89,23 @@ impl Stages<'_> {
                 stage: Stage::Reproduce,
                 attempt: 0,
                 prompt,
-                continues_conversation: false,
+                reading: Vec::new(),
+                conversation: None,
                 commit,
                 built_files,
             };
-            let worked = self.run_agent(golden.fork().await?.as_mut(), task).await?;
-            let Work { edits, script, secrets, summary, litter, model_failure } =
+            let stages = self.for_node(self.node.clone(), racer);
+            let worked = stages.run_agent(golden.fork().await?.as_mut(), task).await?;
+            let Work { edits, script, secrets, summary, litter, model_failure, .. } =
                 match (worked, rejected.take()) {
                     (Ok(work), _) => work,
+                    (Err(result), earlier)
+                        if result.outcome == Some(Outcome::NoChange)
+                            && racer + 1 < self.racers.len() =>
+                    {
+                        rejected = earlier;
+                        continue;
+                    }
                     // Having heard why, the agent gave up: the rejection is the answer.
                     (Err(result), Some((rejection, _)))
                         if result.outcome == Some(Outcome::NoChange) =>

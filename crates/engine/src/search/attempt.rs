@@ -5,7 +5,7 @@ use std::sync::Arc;
 use forq_gateway::ModelFailure;
 use forq_sandbox::{Fork, Snapshot};
 use forq_shared::{
-    DropReason, DroppedEdit, NodeId, Outcome, RunResult, RunStatus, Stage, TreeNode,
+    AgentId, DropReason, DroppedEdit, NodeId, Outcome, RunResult, RunStatus, Stage, TreeNode,
     TreeNodeStatus, head,
 };
 use serde::{Deserialize, Serialize};
@@ -19,11 +19,14 @@ use crate::run::{AgentTask, Job, Stages, Work, prompts};
 use crate::{Error, Result, workspace};
 
 const MAX_HYPOTHESIS_BYTES: usize = 200;
+const MAX_FILES_SHOWN: usize = 10;
 
 pub struct Assignment {
     pub attempt: u32,
     pub depth: u32,
     pub angle: &'static Angle,
+    /// See [`Stages::racer`].
+    pub racer: usize,
     /// `None` for a fresh start from the reproduction.
     pub parent: Option<Arc<Attempt>>,
     /// Those that had failed when this one started.
@@ -37,6 +40,8 @@ pub struct Progress {
     /// All that the agent left that may enter a patch, as a diff against the base.
     pub patch: Option<String>,
     pub summary: Option<String>,
+    pub agent: Option<AgentId>,
+    pub model: Option<String>,
     pub dropped: Vec<DroppedEdit>,
     pub score: Option<Score>,
     pub proven_tree: Option<String>,
@@ -48,6 +53,7 @@ pub struct Attempt {
     pub result: RunResult,
     /// The agent's fork as it left it, with its conversation. A restart loses it.
     pub fork: Option<Arc<dyn Snapshot>>,
+    pub conversation: Option<String>,
     pub model_failure: Option<ModelFailure>,
 }
 
@@ -67,12 +73,13 @@ impl<'a> Attempts<'a> {
     }
 
     pub async fn run(&self, assignment: Assignment, progress: Progress) -> Result<Attempt> {
-        let stages = self.stages.for_node(NodeId::of_attempt(assignment.attempt));
+        let stages = self.stages.for_node(NodeId::of_attempt(assignment.attempt), assignment.racer);
         let mut attempt = Attempt {
             number: assignment.attempt,
             progress,
             result: RunResult::default(),
             fork: None,
+            conversation: None,
             model_failure: None,
         };
         self.store(&assignment, TreeNodeStatus::Exploring, &attempt.progress, None).await?;
@@ -101,6 +108,8 @@ impl<'a> Attempts<'a> {
             }
         }
 
+        attempt.result.agent.clone_from(&attempt.progress.agent);
+        attempt.result.model.clone_from(&attempt.progress.model);
         if let Some(reason) = &attempt.result.reason {
             stages.log.warn(reason).await;
         }
@@ -124,7 +133,7 @@ impl<'a> Attempts<'a> {
         assignment: &Assignment,
         attempt: &mut Attempt,
     ) -> Result<Option<(SortedFix, Box<dyn Fork>)>> {
-        let (fork, Work { edits, secrets, summary, litter, model_failure, .. }) =
+        let (fork, Work { edits, secrets, summary, litter, model_failure, conversation, .. }) =
             match self.write(stages, assignment).await {
                 Ok(Ok(written)) => written,
                 Ok(Err(ending)) => {
@@ -145,8 +154,15 @@ impl<'a> Attempts<'a> {
             layered([&self.red.tests, &fix.source, &fix.new_tests, &fix.held]),
         );
         let patch = base.diff_to(&base.commit_edits(&whole).await?.tree).await?;
-        attempt.progress = Progress { patch: Some(patch), summary, dropped, ..Progress::default() };
-        attempt.model_failure = model_failure;
+        attempt.progress = Progress {
+            patch: Some(patch),
+            summary,
+            agent: stages.agent_id().cloned(),
+            model: stages.purse.model_of(&stages.node),
+            dropped,
+            ..Progress::default()
+        };
+        (attempt.model_failure, attempt.conversation) = (model_failure, conversation);
         self.store(assignment, TreeNodeStatus::Exploring, &attempt.progress, None).await?;
         Ok(Some((fix, fork)))
     }
@@ -180,12 +196,19 @@ impl<'a> Attempts<'a> {
                 }
             }
         }
-        let continues_conversation = inherited.is_some() && stages.agent()?.can_resume();
+        let conversation = inherited.and(parent).and_then(|parent| parent.conversation.as_deref());
         let task = AgentTask {
             stage: Stage::Fix,
             attempt: assignment.attempt,
-            prompt: prompts::fix(stages, self.job, red, assignment, continues_conversation),
-            continues_conversation,
+            prompt: prompts::fix(stages, self.job, red, assignment, conversation.is_some()),
+            reading: red
+                .tests
+                .iter()
+                .filter(|(_, file)| file.is_some())
+                .take(MAX_FILES_SHOWN)
+                .map(|(path, _)| path.text().into_owned())
+                .collect(),
+            conversation,
             commit: &red.revision.commit,
             built_files,
         };
@@ -286,6 +309,7 @@ impl<'a> Attempts<'a> {
                 assignment.parent.as_ref().map_or(ROOT, |parent| parent.number),
             )),
             depth: assignment.depth,
+            agent: Stages { racer: assignment.racer, ..self.stages.clone() }.rival(),
             hypothesis: Some(hypothesis.to_owned()),
             score: if status == TreeNodeStatus::Passing {
                 Some(1.0)

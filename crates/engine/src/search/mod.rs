@@ -29,6 +29,7 @@ pub enum Found {
 
 struct Search {
     policy: Policy,
+    racers: usize,
     steps: Vec<Step>,
     finished: BTreeMap<u32, Arc<Attempt>>,
 }
@@ -42,7 +43,8 @@ pub async fn search(stages: &Stages<'_>, red: &Red, job: &Job) -> Result<Found> 
         changed_lines: 0,
     };
     let mut search = Search {
-        policy: Policy::new(root, width, max_attempts),
+        policy: Policy::new(root, width, max_attempts).opening_with(stages.racers.len()),
+        racers: stages.racers.len().max(1),
         steps: Vec::new(),
         finished: BTreeMap::new(),
     };
@@ -58,6 +60,7 @@ pub async fn search(stages: &Stages<'_>, red: &Red, job: &Job) -> Result<Found> 
                 progress,
                 result,
                 fork: None,
+                conversation: None,
                 model_failure: None,
             }),
             None => running.push(attempts.run(search.assign(step), progress)),
@@ -74,6 +77,8 @@ pub async fn search(stages: &Stages<'_>, red: &Red, job: &Job) -> Result<Found> 
             let progress = given.map(|patch| Progress {
                 patch: Some(patch),
                 summary: job.summary.clone(),
+                agent: job.agent.clone(),
+                model: job.model.clone(),
                 ..Progress::default()
             });
             running.push(attempts.run(search.assign(step), progress.unwrap_or_default()));
@@ -95,17 +100,20 @@ pub async fn search(stages: &Stages<'_>, red: &Red, job: &Job) -> Result<Found> 
 
 impl Search {
     fn assign(&self, step: Step) -> Assignment {
-        let siblings = self
-            .steps
-            .iter()
-            .filter(|other| other.parent == step.parent && other.attempt < step.attempt);
-        let parent_of = |attempt: &u32| {
-            self.steps.iter().find(|step| step.attempt == *attempt).map(|step| step.parent)
+        let step_of = |attempt| self.steps.iter().copied().find(|step| step.attempt == attempt);
+        let line = std::iter::successors(Some(step), |step| step_of(step.parent));
+        let elders = |step: Step| {
+            let is_elder = |it: &&Step| it.parent == step.parent && it.attempt < step.attempt;
+            self.steps.iter().filter(is_elder).count()
         };
+        // Fresh starts go round the agents, each of which gets every angle. A child keeps its agent.
+        let is_fresh = step.parent == ROOT;
+        let sibling = if is_fresh { elders(step) / self.racers } else { elders(step) };
         Assignment {
             attempt: step.attempt,
-            depth: std::iter::successors(Some(step.parent), parent_of).count() as u32,
-            angle: angles::angle(step.parent == ROOT, siblings.count()),
+            depth: line.clone().count() as u32,
+            angle: angles::angle(is_fresh, sibling),
+            racer: line.last().map_or(0, elders),
             parent: self.finished.get(&step.parent).cloned(),
             earlier: self.finished.values().cloned().collect(),
         }

@@ -50,6 +50,7 @@ enum State {
 
 pub struct Policy {
     width: usize,
+    first_width: usize,
     max_attempts: usize,
     root: Score,
     attempts: Vec<(Step, State)>,
@@ -59,17 +60,23 @@ impl Policy {
     pub fn new(root: Score, width: u32, max_attempts: u32) -> Self {
         Self {
             width: width.max(1) as usize,
+            first_width: 1,
             max_attempts: max_attempts as usize,
             root,
             attempts: Vec::new(),
         }
     }
 
+    /// Agents that race start together, as far as the width allows.
+    pub fn opening_with(self, attempts: usize) -> Self {
+        Self { first_width: attempts.clamp(1, self.width), ..self }
+    }
+
     /// The attempts to start now. They count as running.
     pub fn start_more(&mut self) -> Vec<Step> {
         let running = self.attempts.iter().filter(|(_, state)| *state == State::Running).count();
         // Most issues need one attempt, so only a failure widens the search.
-        let width = if running == self.attempts.len() { 1 } else { self.width };
+        let width = if running == self.attempts.len() { self.first_width } else { self.width };
         let free = width
             .saturating_sub(running)
             .min(self.max_attempts.saturating_sub(self.attempts.len()));

@@ -80,7 +80,9 @@ impl Caller {
             self.approach(&repo.id, request.agent.clone(), request.strategy, &plan).await?;
         let budgets = engine.budgets(&plan.funding);
 
-        let tariff = engine.model_for(approach.funding, &approach.asker).await?.tariff();
+        let model = engine.model_for(approach.funding, &approach.asker).await?;
+        let racers = engine.ready_racers(&approach.agent, &model)?;
+        let tariff = racers.first().map(|agent| agent.tariff()).unwrap_or_default();
         let most = budgets.run.times(chosen.len());
         let most = budget.map_or(most, |budget| budget.min(most));
         let Approach { agent, strategy, .. } = approach.clone();

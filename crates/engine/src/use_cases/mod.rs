@@ -15,6 +15,7 @@ mod queue;
 mod replies;
 mod repos;
 mod runs;
+mod runtimes;
 mod settings;
 pub(crate) mod start;
 mod verify;

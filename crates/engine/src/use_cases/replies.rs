@@ -201,12 +201,14 @@ impl Ended {
 
     /// A job that verifies this run's diff on the same base, with no agent.
     fn same_patch(&self) -> Job {
-        let RunResult { diff: patch, summary, dropped, .. } = self.result.clone();
+        let RunResult { diff: patch, summary, agent, model, dropped, .. } = self.result.clone();
         Job {
             plan: self.job.plan.clone(),
             reproduction: self.job.reproduction.clone(),
             patch,
             summary,
+            agent,
+            model,
             dropped,
             ..self.next_job()
         }

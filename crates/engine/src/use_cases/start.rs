@@ -38,12 +38,12 @@ impl Approach {
 impl Caller {
     /// Those that are installed, and have a model if they need one: the operator's, or the caller's own.
     pub async fn list_agents(&self) -> Result<Vec<AgentId>> {
-        let ids = self.engine.runtimes.all().map(|agent| agent.id().clone());
-        let (shared, own) = (self.engine.model(), self.personal_model().await?);
-        let is_ready = |id: &AgentId| {
-            [&*shared, &own].iter().any(|model| self.engine.ready_agent(id, model).is_ok())
-        };
-        Ok(ids.filter(is_ready).collect())
+        let (engine, own) = (&self.engine, self.personal_model().await?);
+        let (registry, shared) = (engine.runtimes(), engine.model());
+        let ready = registry.all().filter(|agent| {
+            [&*shared, &own].iter().any(|model| engine.make_ready((*agent).clone(), model).is_ok())
+        });
+        Ok(ready.map(|agent| agent.id().clone()).collect())
     }
 
     /// If the issue has a live run already, that one is the answer.
@@ -102,7 +102,7 @@ impl Caller {
         }
         let model = engine.model_for(funding, &asker).await?;
         let agent = agent.as_ref().unwrap_or(&plan.actions.agent);
-        let agent = engine.ready_agent(agent, &model)?.id().clone();
+        let agent = AgentId::race(engine.ready_racers(agent, &model)?.iter().map(|it| it.runtime.name()));
         engine.sandbox().await?;
         Ok(Approach { agent, strategy: strategy.unwrap_or(plan.actions.strategy), funding, asker })
     }

@@ -42,7 +42,7 @@ impl Engine {
         let (log, reader) = Log::new(model.secrets.clone());
         let context = RunContext {
             engine: self.clone(),
-            purse: Purse::new(self, model.tariff(), &run, line),
+            purse: Purse::new(self, &run, line),
             model,
             run,
             lease,

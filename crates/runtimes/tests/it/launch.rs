@@ -1,48 +1,55 @@
+use std::sync::Arc;
+
 use forq_runtimes::{LaunchRequest, ModelAccess, Registry, Runtime, SessionUse};
+use forq_shared::ModelApi;
 use serde_json::{Value, json};
 
-use crate::{load, manifest};
+use crate::{load, manifest, problems};
 
-const ACCESS: ModelAccess =
-    ModelAccess { base_url: "http://gateway/v1", token: "token", model: "lab/big/m1" };
-const REQUEST: LaunchRequest =
-    LaunchRequest { system_prompt: "RULES", prompt: "TASK", model: Some(ACCESS), session: None };
+const ACCESS: ModelAccess = ModelAccess {
+    gateway: "http://gateway",
+    token: "token",
+    model: "lab/big/m1",
+    api: ModelApi::Chat,
+};
+const REQUEST: LaunchRequest = LaunchRequest {
+    system_prompt: "RULES",
+    prompt: "TASK",
+    reading: &[],
+    home: "/home",
+    model: Some(ACCESS),
+    session: SessionUse::New("s1"),
+};
 
-fn runtime(fields: Value) -> Runtime {
-    load(&[("mine.json", &manifest(fields))]).get(&"mine".into()).unwrap().clone()
+fn runtime(fields: Value) -> Arc<Runtime> {
+    load(&[("mine.json", &manifest(fields))]).get(&"mine".into()).unwrap()
 }
 
-fn command(runtime: &Runtime, request: LaunchRequest) -> String {
-    runtime.launch(&request).argv.join(" ")
+fn args(runtime: &Runtime, request: LaunchRequest) -> String {
+    runtime.launch(&request).args.join(" ")
 }
 
 #[test]
-fn forqs_own_agent_gets_its_subcommand_first_and_the_prompt_on_stdin() {
+fn every_shipped_agent_has_its_profile_and_can_resume() {
     let registry = Registry::load(None);
-    let forq = registry.get(&"forq".into()).unwrap();
-    assert!(forq.is_built_in() && forq.needs_model() && forq.can_resume());
-    let launch = forq.launch(&LaunchRequest { session: Some(SessionUse::Resume("s1")), ..REQUEST });
-    assert_eq!(
-        launch.argv.join(" "),
-        "forq agent --print --resume s1 --model lab/big/m1 --permission-mode bypass-permissions \
-         --append-system-prompt RULES"
-    );
-    assert_eq!(launch.stdin, b"TASK");
+    assert_eq!(registry.all().count(), 6);
+    for agent in registry.all() {
+        assert!(agent.needs_model() && agent.can_resume(), "{}", agent.id());
+    }
 }
 
 #[test]
 fn a_plain_command_needs_no_model_but_is_told_of_one() {
     let plain = runtime(json!({}));
-    assert!(!plain.is_built_in() && !plain.needs_model() && !plain.can_resume());
-    let session = Some(SessionUse::Resume("s1"));
-    let launch = plain.launch(&LaunchRequest { model: None, session, prompt: "a\0b", ..REQUEST });
-    assert_eq!(launch.argv, ["my-agent", "--", "RULES\n\na\u{fffd}b"]);
+    assert!(!plain.needs_model() && !plain.can_resume());
+    let launch = plain.launch(&LaunchRequest { model: None, prompt: "a\0b", ..REQUEST });
+    assert_eq!(launch.args, ["--", "RULES\n\na\u{fffd}b"]);
     assert!(launch.env.is_empty() && launch.stdin.is_empty());
 
     let env: Vec<_> = plain.launch(&REQUEST).env.iter().map(|(k, v)| format!("{k}={v}")).collect();
     assert_eq!(
         env,
-        ["OPENAI_BASE_URL=http://gateway/v1", "OPENAI_API_KEY=token", "FORQ_MODEL=lab/big/m1"]
+        ["OPENAI_API_KEY=token", "OPENAI_BASE_URL=http://gateway/v1", "FORQ_MODEL=lab/big/m1"]
     );
 }
 
@@ -58,19 +65,37 @@ fn arguments_come_in_covens_order() {
         "capabilities": { "preassignedSessionId": true },
         "continuity_args": { "init_prefix_args": ["new"], "session_id_flag": "--id", "resume_prefix_args": ["again"] },
     }));
-    for (session, tail) in [
-        (None, "run"),
-        (Some(SessionUse::New("s1")), "new --id s1"),
-        (Some(SessionUse::Resume("s1")), "again s1"),
-    ] {
-        let expected = format!("my-agent -c model=big/m1 --yes --rules RULES {tail} --ask=TASK");
-        assert_eq!(command(&full, LaunchRequest { session, ..REQUEST }), expected);
+    for (session, tail) in
+        [(SessionUse::New("s1"), "new --id s1"), (SessionUse::Resume("s1"), "again s1")]
+    {
+        let expected = format!("-c model=big/m1 --yes --rules RULES {tail} --ask=TASK");
+        assert_eq!(args(&full, LaunchRequest { session, ..REQUEST }), expected);
     }
 }
 
 #[test]
-fn a_model_id_that_could_pass_for_a_flag_is_left_out() {
+fn a_model_id_that_could_pass_for_a_flag_is_replaced() {
     let model = Some(ModelAccess { model: "--help", ..ACCESS });
     let request = LaunchRequest { model, system_prompt: "", ..REQUEST };
-    assert_eq!(command(&runtime(json!({ "model_flag": "-m" })), request), "my-agent -- TASK");
+    assert_eq!(args(&runtime(json!({ "model_flag": "-m" })), request), "-m model -- TASK");
+}
+
+#[test]
+fn a_profile_says_what_a_manifest_cannot() {
+    let profile = json!({
+        "prompt": "stdin",
+        "args": ["--json"],
+        "apis": [{ "api": "chat-completions", "env": { "KEY": "{token}" } }],
+        "files": { "{home}/mine.toml": ["url = {gateway}"] },
+    });
+    let registry = load(&[
+        ("mine.json", &manifest(json!({}))),
+        ("../forq-profiles/mine.json", &profile.to_string()),
+        ("../forq-profiles/aider.json", r#"{ "promt": "stdin" }"#),
+    ]);
+    let launch = registry.get(&"mine".into()).unwrap().launch(&REQUEST);
+    assert_eq!((launch.args, launch.stdin), (vec!["--json".to_owned()], b"RULES\n\nTASK".to_vec()));
+    assert_eq!(launch.env, [("KEY".to_owned(), "token".to_owned())]);
+    assert_eq!(launch.files, [("/home/mine.toml".to_owned(), "url = http://gateway\n".to_owned())]);
+    assert!(problems(&registry)[0].contains("unknown field `promt`"));
 }

@@ -2,14 +2,15 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use crate::{adapter, load, manifest};
+use crate::{adapter, added, load, manifest, problems};
 
 #[test]
 fn a_manifest_loads_as_editors_save_it() {
     let text = manifest(json!({ "id": " Mine ", "from_the_future": 1, "prompt_flag": null }));
     let text = format!("\u{feff}{}\r\n", text.replace(',', ",\r\n"));
     let registry = load(&[("Mine.JSON", &text), ("notes.txt", "not a manifest")]);
-    assert_eq!(registry.problems(), []);
+    assert_eq!(problems(&registry), [""; 0]);
+    assert_eq!(registry.reports()[0].unknown_keys, ["adapters[0].from_the_future"]);
     assert_eq!(registry.get(&"MINE".into()).unwrap().executable(), "my-agent");
 }
 
@@ -25,10 +26,10 @@ fn broken_files_stop_no_other_and_are_named_when_an_agent_is_missing() {
         ("g.json", &"[".repeat(100_000)),
         ("h.json", &json!({ "adapters": [adapter(json!({})), adapter(json!({}))] }).to_string()),
     ]);
-    assert_eq!(registry.all().map(|it| it.executable()).collect::<Vec<_>>(), ["forq", "my-agent"]);
+    assert_eq!(added(&registry), ["my-agent"]);
     let error = registry.get(&"other".into()).unwrap_err().to_string();
     for expected in [
-        "Choose one of: forq, mine",
+        "Choose one of: forq, claude-code, opencode, aider, codex-cli, coven-code, mine",
         "a.json: it is not JSON",
         "c.json: the id `mine` is taken",
         "d.json: the id `forq` is taken",
@@ -60,7 +61,7 @@ fn every_violation_is_reported_in_one_pass() {
             "continuity_args": {},
         })),
     )]);
-    let violations = &registry.problems()[0].violations;
+    let violations = problems(&registry);
     let mut fields: Vec<_> = violations
         .iter()
         .filter_map(|it| it.strip_prefix("adapters[0].")?.split(' ').next())
@@ -112,7 +113,7 @@ proptest! {
     #[test]
     fn any_adapter_either_loads_or_is_explained(fields in object_of(any_json())) {
         let registry = load(&[("any.json", &manifest(fields))]);
-        prop_assert_eq!(registry.all().count() + registry.problems().len(), 2);
+        prop_assert_eq!(added(&registry).is_empty(), !problems(&registry).is_empty());
         prop_assert!(registry.all().all(|it| !it.executable().is_empty() && !it.executable().contains('/')));
     }
 }

@@ -1,7 +1,9 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod dialects;
 mod launch;
 mod loading;
+mod versions;
 
 use forq_runtimes::Registry;
 use serde_json::{Value, json};
@@ -21,8 +23,18 @@ fn load(files: &[(&str, &str)]) -> Registry {
     let home = tempfile::tempdir().unwrap();
     let adapters = home.path().join("adapters");
     std::fs::create_dir(&adapters).unwrap();
+    std::fs::create_dir(home.path().join("forq-profiles")).unwrap();
     for (name, text) in files {
         std::fs::write(adapters.join(name), text).unwrap();
     }
     Registry::load(Some(home.path()))
+}
+
+fn problems(registry: &Registry) -> Vec<String> {
+    registry.reports().iter().flat_map(|report| report.violations.clone()).collect()
+}
+
+/// The programs of the agents that forq does not ship.
+fn added(registry: &Registry) -> Vec<&str> {
+    registry.all().filter(|it| !it.is_shipped()).map(|it| it.executable()).collect()
 }

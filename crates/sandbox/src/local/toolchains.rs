@@ -83,6 +83,11 @@ impl Toolchains {
             if INTERPRETERS.contains(&name) {
                 found.fingerprint += &format!("{:?}\n", program.canonicalize().ok());
             }
+            // A tool that pipx or uv has installed runs on the Python of its own environment.
+            let real = program.canonicalize().unwrap_or_default();
+            if real.parent().is_some_and(|bin| bin.with_file_name("pyvenv.cfg").is_file()) {
+                found.add_installations(real.with_file_name("python"), private);
+            }
             found.add_installations(program, private);
         }
         found.add_rustup(host_env);

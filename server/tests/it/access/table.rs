@@ -53,6 +53,7 @@ async fn each_call_lets_in_exactly_those_who_may_make_it() {
         ("{repo}", team.calc.clone()),
         ("{run}", run.clone()),
         ("{batch}", batch.clone()),
+        ("{agent}", "script".to_owned()),
         ("{node}", "root".to_owned()),
         ("{number}", "1".to_owned()),
         ("{issue}", issue.to_string()),

@@ -1,5 +1,7 @@
-//! forq against what others have written of GitHub. `scripts/test --all` installs it.
+//! forq against real coding agents, and what others have written of GitHub.
+//! `scripts/test --all` installs them.
 
+mod agents;
 mod description;
 mod emulate;
 mod gitea;

@@ -1,0 +1,45 @@
+//! The manifests and profiles that are built in.
+
+use std::sync::LazyLock;
+
+use crate::profile::Profile;
+
+macro_rules! manifests {
+    ($($path:literal),+ $(,)?) => {
+        &[$(($path, include_str!(concat!("../registry/", $path)))),+]
+    };
+}
+
+macro_rules! profiles {
+    ($($id:literal),+ $(,)?) => {
+        [$(($id, include_str!(concat!("../profiles/", $id, ".json")))),+]
+    };
+}
+
+/// An accepted version never changes. A change is a new file, with a higher version.
+pub const MANIFESTS: &[(&str, &str)] = manifests![
+    "forq/1.0.0.json",
+    "claude-code/1.0.0.json",
+    "opencode/1.0.0.json",
+    "aider/1.0.0.json",
+    "codex-cli/1.0.0.json",
+    "coven-code/1.0.2.json",
+];
+
+static PROFILES: LazyLock<Vec<(&str, Profile)>> = LazyLock::new(|| {
+    profiles!["forq", "claude-code", "opencode", "aider", "codex-cli", "coven-code", "plain"]
+        .into_iter()
+        .filter_map(|(id, text)| Some((id, Profile::parse(text).ok()?)))
+        .collect()
+});
+
+/// For an agent that forq does not know, that of a plain command.
+pub fn profile(id: &str) -> Profile {
+    let find = |id: &str| PROFILES.iter().find(|(known, _)| *known == id);
+    find(id).or_else(|| find("plain")).map(|(_, profile)| profile.clone()).unwrap_or_default()
+}
+
+/// What any of these agents leaves behind, as globs. One agent may well run another.
+pub fn litter() -> impl Iterator<Item = &'static str> {
+    PROFILES.iter().flat_map(|(_, profile)| &profile.litter).map(String::as_str)
+}
