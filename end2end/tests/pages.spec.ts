@@ -141,6 +141,24 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(personal).toContainText("Add your key");
     });
 
+    test("the agents are listed, checked and tried", async ({ page, forq }) => {
+      const fix = `echo '${HOSTILE.replaceAll("'", "")}'; echo tried >note.txt`;
+      forq.run("repos", "add", forq.repository({ reproduce: fix, fix }));
+      await forq.serve();
+      await visit(page, forq.link);
+      await visit(page, forq.url("/settings"));
+      const agents = region(page, "Agents");
+      await expect(agents).toContainText("npm install -g @opencoven/coven-code");
+      await click(page, "Check the agents");
+      await expect(page.locator("body")).toContainText("starts in a fork");
+
+      await visit(page, forq.url("/settings"));
+      await agents.getByRole("combobox", { name: "Agent" }).selectOption("script");
+      await agents.getByLabel("Prompt").fill("Leave a note");
+      await click(page, "Send the prompt");
+      await expect(page.locator("body")).toContainText("+tried");
+    });
+
     test("a repository's pages show its golden and its settings, sound or broken", async ({
       page,
       forq,

@@ -102,7 +102,8 @@ impl Caller {
         }
         let model = engine.model_for(funding, &asker).await?;
         let agent = agent.as_ref().unwrap_or(&plan.actions.agent);
-        let agent = AgentId::race(engine.ready_racers(agent, &model)?.iter().map(|it| it.runtime.name()));
+        let agent =
+            AgentId::race(engine.ready_racers(agent, &model)?.iter().map(|it| it.runtime.name()));
         engine.sandbox().await?;
         Ok(Approach { agent, strategy: strategy.unwrap_or(plan.actions.strategy), funding, asker })
     }
