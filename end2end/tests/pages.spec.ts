@@ -141,9 +141,11 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(personal).toContainText("Add your key");
     });
 
-    test("the agents are listed, checked and tried", async ({ page, forq }) => {
-      const fix = `echo '${HOSTILE.replaceAll("'", "")}'; echo tried >note.txt`;
-      forq.run("repos", "add", forq.repository({ reproduce: fix, fix }));
+    test("the agents are listed, checked and tried", async ({ page, forq, expectedErrors }) => {
+      // A plain form's reply is no page, so the browser guesses where the icon is.
+      if (!javaScriptEnabled) expectedErrors.push(/status of 404/);
+      forq.run("repos", "add", forq.repository({ reproduce: "", fix: "" }));
+      forq.write("bin/script-agent", `#!/bin/sh\necho '${HOSTILE}'; echo tried >note.txt\n`);
       await forq.serve();
       await visit(page, forq.link);
       await visit(page, forq.url("/settings"));

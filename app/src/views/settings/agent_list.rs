@@ -68,7 +68,8 @@ pub fn checks(checks: &[Check]) -> String {
 }
 
 pub fn trial(Trial { answer, diff, failure, cost_usd, usage, .. }: Trial) -> String {
-    let cost = format!("Cost: {}", format::cost(cost_usd, usage));
-    let parts = [answer, diff, failure, Some(cost)];
+    let cost = (usage.requests > 0).then(|| format!("Cost: {}", format::cost(cost_usd, usage)));
+    let parts =
+        [answer.or_else(|| Some("The agent said nothing.".to_owned())), diff, failure, cost];
     visible(&parts.iter().flatten().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n"))
 }

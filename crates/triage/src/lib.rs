@@ -1,0 +1,1 @@
+//! The similar-issue index, and the classifier.
