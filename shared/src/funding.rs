@@ -21,10 +21,10 @@ impl Run {
         self.asker.as_ref().filter(|_| self.funding == Some(FundingMode::ContributorByo))
     }
 
-    /// Such as `rita's own key`, once a model has been called.
+    /// Such as `rita's personal key`, once a model has been called.
     pub fn paid_with(&self) -> Option<String> {
         (self.usage.requests > 0).then(|| match self.payer() {
-            Some(payer) => format!("{}'s own key", payer.login),
+            Some(payer) => format!("{}'s personal key", payer.login),
             None => "the operator's key".to_owned(),
         })
     }

@@ -184,6 +184,9 @@ pub struct Run {
     /// So far; `null` when it is unknown, which is not the same as free.
     pub cost_usd: Option<f64>,
     pub usage: TokenUsage,
+    /// All that it has called.
+    #[serde(default)]
+    pub models: Vec<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub started_at: Option<Timestamp>,

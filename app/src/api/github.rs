@@ -15,8 +15,13 @@ use crate::selection::Numbers;
 use crate::ui::Drawn;
 
 #[server(prefix = "/_fn", endpoint = "get_github", protocol = super::Wire)]
-pub async fn get_github() -> Result<Drawn, Failure> {
-    as_caller(async |caller| Ok(Drawn::of(sheet::settings(caller.get_github().await?)))).await
+pub async fn get_github() -> Result<Option<Drawn>, Failure> {
+    as_caller(async |caller| {
+        // Everyone's settings page asks, and a refusal would become that page's status.
+        let status = if caller.is_operator() { Some(caller.get_github().await?) } else { None };
+        Ok(status.map(sheet::settings).map(Drawn::of))
+    })
+    .await
 }
 
 /// What the list of repositories needs besides them.

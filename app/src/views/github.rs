@@ -11,10 +11,10 @@ use crate::ui::{Drawn, FormError};
 
 /// Its forms are plain ones, which come back to the page with any error.
 #[component]
-pub fn GitHubSettings() -> impl IntoView {
+pub fn GitHubSettings(sheet: api::Resource<Option<Drawn>>) -> impl IntoView {
     let (sync, disconnect) = (FormAction::to::<SyncGithub>(), FormAction::to::<DisconnectGithub>());
     view! {
-        {loaded::part(api::resource(|| (), |()| api::get_github()), Drawn::show)}
+        {loaded::part(sheet, |sheet: Option<Drawn>| sheet.map(Drawn::show).into_any())}
         <FormError title="GitHub was not polled" result=sync.value() />
         <FormError title="GitHub was not disconnected" result=disconnect.value() />
     }

@@ -26,7 +26,12 @@ pub async fn check(
         mode if mode == needed => return Ok(()),
         _ => {}
     }
-    match watcher.ask(tool).await {
+    let always = if needed == PermissionMode::AcceptEdits {
+        "edits in this folder"
+    } else {
+        "any command or change"
+    };
+    match watcher.ask(tool, always).await {
         Verdict::Yes => Ok(()),
         Verdict::Always => {
             *mode = needed;

@@ -135,7 +135,7 @@ impl Watcher for Screen {
         }
     }
 
-    async fn ask(&mut self, change: &Tool) -> Verdict {
+    async fn ask(&mut self, change: &Tool, always: &str) -> Verdict {
         if !self.may_ask {
             return Verdict::NobodyToAsk;
         }
@@ -144,7 +144,9 @@ impl Watcher for Screen {
             self.warn("ignored what was typed before this question");
         }
         self.say(&progress::proposal(change));
-        self.say("Allow this? [y]es, [N]o, [a]lways, or say what to do instead: ");
+        self.say(&format!(
+            "Allow this? [y]es, [N]o, [a]lways for {always}, or say what to do instead: "
+        ));
         let answer = self.input.line().await.ok().flatten();
         if answer.is_none() || !self.is_terminal {
             self.say("\n");

@@ -28,7 +28,8 @@ pub enum Verdict {
 pub trait Watcher {
     fn show(&mut self, event: Event<'_>);
 
-    async fn ask(&mut self, _change: &Tool) -> Verdict {
+    /// `always` is what that answer would allow.
+    async fn ask(&mut self, _change: &Tool, _always: &str) -> Verdict {
         Verdict::NobodyToAsk
     }
 }

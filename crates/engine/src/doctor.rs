@@ -29,7 +29,8 @@ pub(crate) async fn checks(settings: &Settings, engine: Result<&Engine, &Error>)
         ));
         let registry = engine.runtimes();
         for agent in registry.all() {
-            let found = engine.program_of(agent).map(|_| format!("runs `{}`", agent.executable()));
+            let found =
+                engine.program_of(agent).map(|_| format!("`{}` is installed", agent.executable()));
             // Nobody needs all the agents that forq knows of.
             if found.is_ok() || !agent.is_shipped() {
                 checks.push(check(&format!("agent {}", agent.id()), found));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use forq_shared::ModelApi;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::dialect::Dialect;
 
@@ -54,7 +55,12 @@ pub enum PromptBy {
 }
 
 impl Profile {
-    pub fn parse(text: &str) -> serde_json::Result<Self> {
-        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+    /// Each of a later text's keys replaces an earlier one's.
+    pub fn parse(texts: &[&str]) -> serde_json::Result<Self> {
+        let mut keys = Map::new();
+        for text in texts {
+            keys.append(&mut serde_json::from_str(text.trim_start_matches('\u{feff}'))?);
+        }
+        serde_json::from_value(Value::Object(keys))
     }
 }

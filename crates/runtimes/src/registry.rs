@@ -141,8 +141,9 @@ impl Registry {
 
     /// The file's name is the agent's id.
     fn set_profile(&mut self, path: &Path) -> Result<(), String> {
-        let profile = Profile::parse(&read(path)?).map_err(|error| error.to_string())?;
         let id = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        let profile = Profile::parse(&[shipped::profile_text(&id), &read(path)?]);
+        let profile = profile.map_err(|error| error.to_string())?;
         self.latest(&id).ok_or_else(|| format!("there is no agent `{id}` for this profile"))?;
         for runtime in self.runtimes.iter_mut().filter(|it| it.id().as_str() == id) {
             Arc::make_mut(runtime).profile = profile.clone();

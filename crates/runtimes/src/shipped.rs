@@ -26,20 +26,22 @@ pub const MANIFESTS: &[(&str, &str)] = manifests![
     "coven-code/1.0.2.json",
 ];
 
-static PROFILES: LazyLock<Vec<(&str, Profile)>> = LazyLock::new(|| {
-    profiles!["forq", "claude-code", "opencode", "aider", "codex-cli", "coven-code", "plain"]
-        .into_iter()
-        .filter_map(|(id, text)| Some((id, Profile::parse(text).ok()?)))
-        .collect()
-});
+const PROFILES: [(&str, &str); 6] =
+    profiles!["forq", "claude-code", "opencode", "aider", "codex-cli", "coven-code"];
 
 /// For an agent that forq does not know, that of a plain command.
+pub fn profile_text(id: &str) -> &'static str {
+    let known = PROFILES.iter().find(|(known, _)| *known == id);
+    known.map_or(include_str!("../profiles/plain.json"), |(_, text)| text)
+}
+
 pub fn profile(id: &str) -> Profile {
-    let find = |id: &str| PROFILES.iter().find(|(known, _)| *known == id);
-    find(id).or_else(|| find("plain")).map(|(_, profile)| profile.clone()).unwrap_or_default()
+    Profile::parse(&[profile_text(id)]).unwrap_or_default()
 }
 
 /// What any of these agents leaves behind, as globs. One agent may well run another.
 pub fn litter() -> impl Iterator<Item = &'static str> {
-    PROFILES.iter().flat_map(|(_, profile)| &profile.litter).map(String::as_str)
+    static ALL: LazyLock<Vec<String>> =
+        LazyLock::new(|| PROFILES.iter().flat_map(|(id, _)| profile(id).litter).collect());
+    ALL.iter().map(String::as_str)
 }

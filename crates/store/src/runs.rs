@@ -208,6 +208,7 @@ pub(crate) fn to_run(row: run::Model) -> Result<Run> {
         continued_by: row.continued_by.map(Into::into),
         cost_usd: spend.cost_usd(),
         usage: spend.usage,
+        models: spend.models.into_iter().collect(),
         created_at: column::time(row.created_at),
         updated_at: column::time(row.updated_at),
         started_at: row.started_at.map(column::time),

@@ -5,6 +5,7 @@
 //!
 //! A day is counted for each key, the operator's and each person's, so none uses up another's budget.
 
+use std::collections::BTreeSet;
 use std::ops::{Add, Sub};
 
 use forq_shared::{Asker, FundingMode, NodeId, RepoId, RunId, TokenUsage};
@@ -62,7 +63,7 @@ pub struct Spend {
     pub charged: Money,
     pub usage: TokenUsage,
     pub has_unpriced_calls: bool,
-    pub model: Option<String>,
+    pub models: BTreeSet<String>,
 }
 
 impl Spend {
@@ -76,7 +77,7 @@ impl Spend {
             charged: self.charged + other.charged,
             usage: self.usage.plus(other.usage),
             has_unpriced_calls: self.has_unpriced_calls || other.has_unpriced_calls,
-            model: other.model.clone().or_else(|| self.model.clone()),
+            models: &self.models | &other.models,
         }
     }
 }

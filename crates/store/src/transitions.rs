@@ -137,7 +137,7 @@ async fn apply(
         let result = RunResult {
             cost_usd: spend.cost_usd(),
             usage: spend.usage,
-            model: result.model.or(spend.model),
+            model: result.model.or(spend.models.into_iter().next()),
             ..result
         };
         detail.result = Set(Some(column::to_json(&result)?));

@@ -139,7 +139,7 @@ async fn whoever_asks_pays_and_with_no_key_nothing_starts() {
     let run = shop.fix(&alice).await;
     assert_eq!(
         (run.status, run.paid_with().unwrap().as_str()),
-        (RunStatus::PrOpened, "alice's own key")
+        (RunStatus::PrOpened, "alice's personal key")
     );
     assert_eq!(shop.payers(), ["alice"]);
     assert!(!stores(&desk.install, &key_of("alice")));
@@ -317,7 +317,7 @@ async fn a_reader_adds_a_key_and_asks_for_a_fix_in_the_dashboard() {
     submit("start_fix", format!("repo={}&issue={issue}", shop.team.desk.repo)).await;
     let path = format!("/runs/{}", shop.team.run(1).await.id);
     let report = page(&path).await;
-    assert!(report.contains("own key") && !report.contains("/_fn/approve"), "{report}");
+    assert!(report.contains("personal key") && !report.contains("/_fn/approve"), "{report}");
     assert_eq!(shop.payers(), ["rita"]);
 
     submit("remove_personal_key", String::new()).await;

@@ -119,7 +119,7 @@ fn card(node: Node) -> AnyView {
             <text class="hypothesis" x=PADDING y="45">{line(0)}</text>
             <text class="hypothesis" x=PADDING y="62">{line(1)}</text>
             {verdict}
-            <text class="figure cost" x=end y="84" text-anchor="end">{node.words(cost)}</text>
+            <text class="figure cost" x=end y="84" text-anchor="end">{node.text(|drawn| cost(&drawn.node, drawn.path == Path::Aside))}</text>
         </g>
     };
     node.link(shapes.into_any(), true)

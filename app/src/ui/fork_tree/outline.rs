@@ -102,7 +102,7 @@ fn row(node: Node) -> AnyView {
         node.text(move |drawn| lines(&drawn.node).into_iter().nth(index).unwrap_or_default())
     };
     let figures = node.words(|node| {
-        let (score, cost) = (score(node), cost(node));
+        let (score, cost) = (score(node), cost(node, false));
         let between = if score.is_empty() || cost.is_empty() { "" } else { " · " };
         format!("{score}{between}{cost}")
     });

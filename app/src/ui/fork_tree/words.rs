@@ -1,10 +1,13 @@
 //! What is written on a node.
 
-use forq_shared::TreeNode;
 use forq_shared::TreeNodeStatus::{Exploring, Failing, Passing, Pruned};
+use forq_shared::{TreeNode, head};
 
 use crate::text::visible;
 use crate::tree_layout::is_proof;
+
+/// What a card has room for.
+const AGENT_BYTES: usize = 11;
 
 pub fn node_name(node: &TreeNode) -> String {
     match node.attempt {
@@ -48,9 +51,10 @@ pub fn score(node: &TreeNode) -> String {
     node.score.map(|score| format!("{score:.2}")).unwrap_or_default()
 }
 
-/// Empty until a model call is metered. In a race, it follows the agent's name.
-pub fn cost(node: &TreeNode) -> String {
-    let agent = node.agent.as_ref().map(|agent| visible(agent.as_str()));
+/// Empty until a model call is metered. In a race, it follows the agent's name, if there is room.
+pub fn cost(node: &TreeNode, is_short: bool) -> String {
+    let agent = node.agent.as_ref().map(|agent| visible(head(agent.as_str(), AGENT_BYTES)));
     let spend = (node.usage.requests > 0).then(|| crate::format::spend(node.cost_usd, node.usage));
+    let spend = spend.filter(|_| !is_short || agent.is_none());
     agent.into_iter().chain(spend).collect::<Vec<_>>().join(" · ")
 }

@@ -49,7 +49,7 @@ fn figures(report: &RunReport) -> impl IntoView + use<> {
         ("Tokens", tokens),
         ("Asked by", run.asker.as_ref().map(|asker| asker.login.clone())),
         ("Paid with", run.paid_with()),
-        ("Agent", run.agent.as_ref().map(ToString::to_string)),
+        ("Agent", run.agent.as_ref().map(|agents| agents.as_str().replace(',', ", "))),
         (
             "Written by",
             result
@@ -58,7 +58,7 @@ fn figures(report: &RunReport) -> impl IntoView + use<> {
                 .map(ToString::to_string),
         ),
         ("Strategy", run.strategy.map(|strategy| strategy.to_string())),
-        ("Model", result.and_then(|result| result.model.clone())),
+        ("Model", Some(run.models.join(", ")).filter(|models| !models.is_empty())),
         ("Base", report.receipt_base.as_deref().map(|sha| short_sha(sha).to_owned())),
         ("Commit", commit.map(|sha| short_sha(sha).to_owned())),
     ];

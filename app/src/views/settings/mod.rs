@@ -37,6 +37,7 @@ pub fn SettingsView() -> impl IntoView {
     let create = FormAction::to::<CreateToken>();
     let tokens = api::resource(move || create.version().get(), |_| api::list_tokens());
     let audit = api::resource(move || (changes(), create.version().get()), |_| api::list_audit());
+    let github = api::resource(|| (), |()| api::get_github());
     let runtimes = api::resource(changes, |_| api::list_runtimes());
     let (check, run) =
         (FormAction::to::<api::CheckRuntimes>(), FormAction::to::<api::TryRuntime>());
@@ -51,7 +52,7 @@ pub fn SettingsView() -> impl IntoView {
                     {model::model(model, set, remove)}
                 </Group>
                 <Group title="GitHub" about="The App through which forq reads issues, opens pull requests and signs people in.">
-                    <crate::views::GitHubSettings />
+                    <crate::views::GitHubSettings sheet=github />
                 </Group>
             }
         });

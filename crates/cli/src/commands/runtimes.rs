@@ -41,6 +41,11 @@ pub async fn run(client: &Client, action: Option<Action>, json: bool) -> Result<
     match action.unwrap_or(Action::List) {
         Action::List => {
             show(json, &client.list_runtimes().await?, |all| runtimes::list(&all.items))?;
+            if !json {
+                note(
+                    "\nAn agent with a broken manifest is not listed: `forq runtimes doctor` says why.",
+                );
+            }
             Ok(Exit::Success)
         }
         Action::Run { id, prompt, repo } => try_out(client, &id, prompt, repo, json).await,
@@ -62,11 +67,9 @@ async fn try_out(
     };
     note(&line(&match &repo {
         Some(repo) => {
-            format!("Asking {id}, in a fork of {} at {}.", repo.name, repo.default_branch)
+            format!("In a fork of {} at {}.", repo.name, repo.default_branch)
         }
-        None => {
-            format!("Asking {id}, in an empty folder. To give it a repository: forq repos add PATH")
-        }
+        None => "In an empty folder. For a repository, first run `forq repos add PATH`.".to_owned(),
     }));
     let request = TrialRequest { prompt, repo_id: repo.map(|repo| repo.id) };
     let trial = client.try_runtime(id, &request).await?;

@@ -71,8 +71,8 @@ pub fn summary(batch: &Batch, runs: &[Run], around: &Surroundings) -> String {
     let mut facts = Facts::under(&heading);
     facts.gap();
     facts.add("Runs", counts(batch.counts));
-    let model = runs.iter().find_map(|run| run.result.as_ref()?.model.as_deref());
-    facts.add("Cost", cost::full(batch.cost_usd, batch.usage, model));
+    let models = runs.iter().flat_map(|run| &run.models);
+    facts.add("Cost", cost::full(batch.cost_usd, batch.usage, models));
     facts.add("Paid by", line(batch.paid_by.as_deref().unwrap_or_default()));
     let unit = if batch.cost_usd.is_some() { "" } else { ", counted in tokens" };
     facts.add("Budget", batch.budget_usd.map(|budget| usd(budget) + unit).unwrap_or_default());

@@ -1,5 +1,7 @@
 //! What was spent. An unknown price is shown in tokens, and never as nothing.
 
+use std::collections::BTreeSet;
+
 use forq_shared::{TokenUsage, usd};
 
 use super::layout::{count_of, grouped};
@@ -19,15 +21,21 @@ pub fn brief(cost_usd: Option<f64>, usage: TokenUsage) -> String {
 }
 
 /// Empty before the first call to a model.
-pub fn full(cost_usd: Option<f64>, usage: TokenUsage, model: Option<&str>) -> String {
+pub fn full<'a>(
+    cost_usd: Option<f64>,
+    usage: TokenUsage,
+    models: impl IntoIterator<Item = &'a String>,
+) -> String {
     if usage.requests == 0 {
         return String::new();
     }
+    let models: BTreeSet<&str> = models.into_iter().map(String::as_str).collect();
+    let models = Vec::from_iter(models).join(" and ");
     format!(
         "{}: {} to {}, {} tokens in, {} out",
         cost_usd.map_or("price unknown".to_owned(), usd),
         count_of(usage.requests, "request"),
-        line(model.unwrap_or("the model")),
+        line(if models.is_empty() { "the model" } else { &models }),
         grouped(usage.input_tokens),
         grouped(usage.output_tokens),
     )

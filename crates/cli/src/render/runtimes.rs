@@ -39,9 +39,8 @@ pub fn trial(trial: &Trial) -> String {
         trial.answer.as_deref().map(text),
         trial.diff.as_deref().map(super::diff),
         trial.failure.as_deref().map(|failure| paint(BAD, failure)),
-        (trial.usage.requests > 0).then(|| {
-            paint(FAINT, &cost::full(trial.cost_usd, trial.usage, trial.model.as_deref()))
-        }),
+        (trial.usage.requests > 0)
+            .then(|| paint(FAINT, &cost::full(trial.cost_usd, trial.usage, &trial.model))),
     ];
     let parts: Vec<_> = parts.iter().flatten().map(|part| part.trim_end()).collect();
     if parts.is_empty() {

@@ -50,8 +50,7 @@ pub fn run(run: &Run, tree: &ForkTree, repo: Option<&Path>) -> String {
         facts.add("Search", super::tree::tree(tree));
         facts.gap();
     }
-    let model = run.result.as_ref().and_then(|result| result.model.as_deref());
-    facts.add("Cost", cost::full(run.cost_usd, run.usage, model));
+    facts.add("Cost", cost::full(run.cost_usd, run.usage, &run.models));
     if let Some(key) = run.paid_with().filter(|_| run.payer().is_some()) {
         facts.add("Paid with", line(&key));
     }

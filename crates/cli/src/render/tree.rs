@@ -13,7 +13,7 @@ pub fn tree(tree: &ForkTree) -> String {
     let roots = tree.nodes.iter().filter(|node| node.parent_id.is_none());
     let mut pending: Vec<_> = roots.map(|root| (root, String::new(), String::new())).collect();
     while let Some((node, lead, indent)) = pending.pop() {
-        let rival = node.agent.as_ref().map(|id| line(&format!("{id}: "))).unwrap_or_default();
+        let rival = node.agent.as_ref().map(|id| line(id.as_str()) + ": ").unwrap_or_default();
         rows.push([
             paint(FAINT, &lead) + &line(node.id.as_str()),
             status(node),

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use forq_gateway::{Account, Settle};
-use forq_sandbox::Fork;
+use forq_sandbox::{Command, Fork};
 use forq_shared::{FundingConfig, Repo, TokenUsage, Trial};
 use forq_store::Money;
 use tokio_util::task::TaskTracker;
@@ -36,6 +36,7 @@ impl Agent<'_> {
             }
             None => workspace::seed_empty(fork.as_mut()).await?,
         }
+        fork.capture(Command::new(["mkdir", "-p", ".forq"])).await?;
         let budget = engine.budgets(&FundingConfig::default()).run;
         let tab = Arc::new(Tab::new(self.tariff(), budget));
         let brief = Brief {
@@ -102,19 +103,22 @@ struct Tab {
     budget: Money,
     usage: Arc<Mutex<TokenUsage>>,
     calls: TaskTracker,
+    /// Calls go one at a time, so that each knows what the others have cost.
+    turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Tab {
     fn new(tariff: Tariff, budget: Money) -> Self {
         let calls = TaskTracker::new();
         calls.close();
-        Self { tariff, budget, usage: Arc::default(), calls }
+        Self { tariff, budget, usage: Arc::default(), calls, turn: Arc::default() }
     }
 }
 
 #[async_trait]
 impl Account for Tab {
     async fn reserve(&self, estimate: TokenUsage) -> std::result::Result<Settle, String> {
+        let turn = self.turn.clone().lock_owned().await;
         if self.tariff.charge_for(lock(&self.usage).plus(estimate)) > self.budget {
             return Err(format!("The budget of {} is spent.", self.tariff.describe(self.budget)));
         }
@@ -122,7 +126,7 @@ impl Account for Tab {
         Ok(Box::new(move |usage| {
             let mut total = lock(&total);
             *total = total.plus(usage);
-            drop(call);
+            drop((call, turn));
         }))
     }
 }

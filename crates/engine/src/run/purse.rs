@@ -189,7 +189,7 @@ impl NodeAccount {
                 charged,
                 usage: TokenUsage::default(),
                 has_unpriced_calls: price.is_none(),
-                model: model.clone(),
+                models: model.iter().cloned().collect(),
             };
             let reserved = engine.store.reserve(&self.payer, day, &hold, self.budgets).await;
             let overdrawn = reserved

@@ -95,13 +95,21 @@ impl Stages<'_> {
                 built_files,
             };
             let stages = self.for_node(self.node.clone(), racer);
-            let worked = stages.run_agent(golden.fork().await?.as_mut(), task).await?;
+            let has_next = racer + 1 < self.racers.len();
+            let worked = match stages.run_agent(golden.fork().await?.as_mut(), task).await {
+                Err(error @ (Error::ModelFailed(_) | Error::AgentCannotStart { .. }))
+                    if has_next =>
+                {
+                    self.log.warn(error.to_string()).await;
+                    continue;
+                }
+                worked => worked?,
+            };
             let Work { edits, script, secrets, summary, litter, model_failure, .. } =
                 match (worked, rejected.take()) {
                     (Ok(work), _) => work,
                     (Err(result), earlier)
-                        if result.outcome == Some(Outcome::NoChange)
-                            && racer + 1 < self.racers.len() =>
+                        if result.outcome == Some(Outcome::NoChange) && has_next =>
                     {
                         rejected = earlier;
                         continue;
@@ -136,7 +144,7 @@ impl Stages<'_> {
                 }
             };
             job.unchecked_reproduction = None;
-            if let Some(failure) = model_failure {
+            if let Some(failure) = model_failure.filter(|_| !has_next) {
                 return Err(Error::ModelFailed(failure));
             }
             rejected = Some((

@@ -3,6 +3,7 @@
 mod angles;
 mod attempt;
 mod policy;
+mod race;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use crate::run::{Job, Stages};
 use crate::{Error, Result};
 use attempt::{Attempts, Progress};
 use policy::{Policy, ROOT, Score, Step};
+use race::Race;
 
 pub enum Found {
     /// With the hash of the tree that was proven.
@@ -29,8 +31,7 @@ pub enum Found {
 
 struct Search {
     policy: Policy,
-    racers: usize,
-    steps: Vec<Step>,
+    race: Race,
     finished: BTreeMap<u32, Arc<Attempt>>,
 }
 
@@ -44,8 +45,7 @@ pub async fn search(stages: &Stages<'_>, red: &Red, job: &Job) -> Result<Found> 
     };
     let mut search = Search {
         policy: Policy::new(root, width, max_attempts).opening_with(stages.racers.len()),
-        racers: stages.racers.len().max(1),
-        steps: Vec::new(),
+        race: Race::new(stages.racers.len()),
         finished: BTreeMap::new(),
     };
     let attempts = Attempts::new(stages, red, job);
@@ -53,7 +53,8 @@ pub async fn search(stages: &Stages<'_>, red: &Red, job: &Job) -> Result<Found> 
 
     for (step, node, progress) in stored_attempts(stages).await? {
         search.policy.adopt(step);
-        search.steps.push(step);
+        let agent = node.node.agent.as_ref();
+        search.race.enter(step, stages.racers.iter().position(|racer| Some(racer) == agent));
         match node.result.filter(|_| node.node.status == TreeNodeStatus::Failing) {
             Some(result) => search.take(Attempt {
                 number: step.attempt,
@@ -71,7 +72,7 @@ pub async fn search(stages: &Stages<'_>, red: &Red, job: &Job) -> Result<Found> 
             search.policy.stop();
         }
         for step in search.policy.start_more() {
-            search.steps.push(step);
+            search.race.enter(step, None);
             // A run that continues another may bring its patch along, to be verified.
             let given = job.patch.clone().filter(|_| step.attempt == 1);
             let progress = given.map(|patch| Progress {
@@ -100,20 +101,11 @@ pub async fn search(stages: &Stages<'_>, red: &Red, job: &Job) -> Result<Found> 
 
 impl Search {
     fn assign(&self, step: Step) -> Assignment {
-        let step_of = |attempt| self.steps.iter().copied().find(|step| step.attempt == attempt);
-        let line = std::iter::successors(Some(step), |step| step_of(step.parent));
-        let elders = |step: Step| {
-            let is_elder = |it: &&Step| it.parent == step.parent && it.attempt < step.attempt;
-            self.steps.iter().filter(is_elder).count()
-        };
-        // Fresh starts go round the agents, each of which gets every angle. A child keeps its agent.
-        let is_fresh = step.parent == ROOT;
-        let sibling = if is_fresh { elders(step) / self.racers } else { elders(step) };
         Assignment {
             attempt: step.attempt,
-            depth: line.clone().count() as u32,
-            angle: angles::angle(is_fresh, sibling),
-            racer: line.last().map_or(0, elders),
+            depth: self.race.depth(step),
+            angle: angles::angle(step.parent == ROOT, self.race.elders(step)),
+            racer: self.race.racer_of(step.attempt).unwrap_or_default(),
             parent: self.finished.get(&step.parent).cloned(),
             earlier: self.finished.values().cloned().collect(),
         }
@@ -121,11 +113,12 @@ impl Search {
 
     fn take(&mut self, attempt: Attempt) {
         // One that waits only for approval is done; a fresh start may still need none.
-        self.policy.finish(
-            attempt.number,
-            attempt.progress.score.filter(|_| attempt.result.test_edits.is_none()),
-        );
-        if attempt.result.question.is_some() || attempt.model_failure.is_some() {
+        let can_go_on = attempt.result.test_edits.is_none() && attempt.model_failure.is_none();
+        self.policy.finish(attempt.number, attempt.progress.score.filter(|_| can_go_on));
+        if attempt.model_failure.is_some() {
+            self.race.retire(attempt.number);
+        }
+        if attempt.result.question.is_some() || self.race.all_have_retired() {
             self.policy.stop();
         }
         self.finished.insert(attempt.number, Arc::new(attempt));
@@ -148,7 +141,7 @@ impl Search {
         let result = self.best();
         let question = self.finished.values().find_map(|attempt| attempt.result.question.clone());
         let failure = self.finished.values().find_map(|attempt| attempt.model_failure.clone());
-        match (question, failure) {
+        match (question, failure.filter(|_| self.race.all_have_retired())) {
             _ if result.test_edits.is_some() => Found::Best(result),
             (Some(question), _) => Found::Best(RunResult {
                 outcome: Some(Outcome::Question),

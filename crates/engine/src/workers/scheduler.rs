@@ -73,7 +73,7 @@ impl Engine {
         if batch.payer.is_none() {
             return self.tariff();
         }
-        let model = batch.spend.model.clone();
+        let model = batch.spend.models.first().cloned();
         Tariff { price: model.as_ref().and_then(|model| self.settings.prices.of(model)), model }
     }
 

@@ -95,7 +95,8 @@ fn a_profile_says_what_a_manifest_cannot() {
     ]);
     let launch = registry.get(&"mine".into()).unwrap().launch(&REQUEST);
     assert_eq!((launch.args, launch.stdin), (vec!["--json".to_owned()], b"RULES\n\nTASK".to_vec()));
-    assert_eq!(launch.env, [("KEY".to_owned(), "token".to_owned())]);
+    let env: Vec<_> = launch.env.iter().map(|(k, v)| format!("{k}={v}")).collect();
+    assert_eq!(env, ["KEY=token", "FORQ_MODEL=lab/big/m1"]);
     assert_eq!(launch.files, [("/home/mine.toml".to_owned(), "url = http://gateway\n".to_owned())]);
     assert!(problems(&registry)[0].contains("unknown field `promt`"));
 }

@@ -1,6 +1,7 @@
 //! Several agents in one search.
 
 use forq_shared::{AgentId, TreeNodeStatus};
+use forq_testkit::model::{Reply, StandInModel};
 
 use crate::desk::*;
 use crate::scenario::*;
@@ -54,4 +55,18 @@ fn a_race_does_not_start_without_all_of_its_agents() {
     };
     fix("script, coven-code").says("`coven-code` is not installed");
     fix(",").says("name 1 to 8 agents");
+}
+
+#[tokio::test]
+async fn an_agent_whose_model_fails_drops_out_and_the_others_go_on() {
+    let model = StandInModel::start(|_| Reply::status(400, "No."));
+    let project = calculator_with("actions: {agent: [forq, script], width: 1}");
+    let fix = format!("test $FORQ_ATTEMPT = 3 || exit\n{FIX}");
+    let desk = Desk::open(scripted(REPRODUCE, &fix).model(&model, "key"), &project, 1).await;
+    let run = desk.ended(&desk.implement(1).await).await;
+    let receipt = run.result.unwrap().receipt.unwrap();
+    assert_eq!(
+        (receipt.agent.as_str(), receipt.model, model.requests().len()),
+        ("script", None, 2)
+    );
 }
