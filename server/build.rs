@@ -45,7 +45,7 @@ fn main() -> Result<()> {
     } else {
         println!(
             "cargo::warning=this Rust has no {WASM_TARGET} target, so the dashboard will not update live. \
-             Run `rustup target add {WASM_TARGET}`, or set FORQ_WASM_TOOLCHAIN to a toolchain that has it."
+             Run `rustup target add {WASM_TARGET}`."
         );
         "Absent"
     };
@@ -100,21 +100,6 @@ fn collect(folder: &Path, url: &str, assets: &mut Vec<Asset>) -> Result<()> {
 
 /// A cargo that can build for WASM, if there is one.
 fn wasm_cargo() -> Result<Option<Command>> {
-    if let Some(toolchain) = setting("FORQ_WASM_TOOLCHAIN") {
-        let bin = Path::new(&toolchain).join("bin");
-        if !Path::new(&toolchain).is_absolute() || !bin.join("cargo").is_file() {
-            return Err(format!(
-                "FORQ_WASM_TOOLCHAIN is {toolchain}, but must be the absolute path of a folder that has bin/cargo"
-            )
-            .into());
-        }
-        let inherited = env::var_os("PATH").unwrap_or_default();
-        let path = env::join_paths([bin.clone()].into_iter().chain(env::split_paths(&inherited)))?;
-        let mut cargo = Command::new(bin.join("cargo"));
-        cargo.env("RUSTC", bin.join("rustc")).env("PATH", path);
-        return Ok(Some(cargo));
-    }
-
     let sysroot = Command::new(env::var("RUSTC")?).args(["--print", "sysroot"]).output()?.stdout;
     let targets = Path::new(String::from_utf8(sysroot)?.trim()).join("lib/rustlib");
     if targets.join(WASM_TARGET).is_dir() {

@@ -11,7 +11,7 @@ set_up_outside_programs() {
   install_into "$FORQ_OUTSIDE/pytest-7" pip_into pytest==7.4.4
   install_into "$FORQ_OUTSIDE/jest" npm_into jest@30.5.2
   install_into "$FORQ_OUTSIDE/jest-27" npm_into jest@27.5.1
-  install_into "$FORQ_OUTSIDE/vitest" npm_into vitest@4.0.18 vite@7.3.1
+  install_into "$FORQ_OUTSIDE/vitest" npm_into vitest@5.1.2 vite@8.4.6
   install_into "$FORQ_OUTSIDE/vitest-1" npm_into vitest@1.6.1
   install_into "$FORQ_OUTSIDE/mocha" npm_into mocha@12.0.3
   install_into "$FORQ_OUTSIDE/mocha-4" npm_into mocha@4.0.1
@@ -29,9 +29,9 @@ set_up_outside_programs() {
 # The coding agents that forq has profiles for.
 set_up_agents() {
   export FORQ_OUTSIDE="$FORQ_CACHE/outside"
-  install_into "$FORQ_OUTSIDE/claude-code" npm_into @anthropic-ai/claude-code@2.1.358
-  install_into "$FORQ_OUTSIDE/opencode" npm_into opencode-ai@1.19.5
-  install_into "$FORQ_OUTSIDE/codex" npm_into @openai/codex@0.177.4
+  install_into "$FORQ_OUTSIDE/claude-code" npm_into @anthropic-ai/claude-code@2.1.361
+  install_into "$FORQ_OUTSIDE/opencode" npm_into opencode-ai@1.19.6
+  install_into "$FORQ_OUTSIDE/codex" npm_into @openai/codex@0.182.0
   install_into "$FORQ_OUTSIDE/aider" pip_into aider-chat==0.86.2
 }
 

@@ -63,17 +63,12 @@ install_package() {
 }
 
 bwrap_has_overlays() { bwrap --help | grep -q -- --overlay-src; }
-node_is_recent() { is_at_least "$(node --version)" v20; }
+node_is_recent() { is_at_least "$(node --version)" v26; }
 
 set_up_sandbox() {
   [[ $(uname -s) == Linux ]] || die "forq's local sandbox needs Linux. On another system, use a Linux virtual machine."
   install_package git git git
   install_package bwrap bubblewrap 'bubblewrap>=0.11' bwrap_has_overlays
-}
-
-# A Rust that has the WASM target, for machines where rustup cannot provide one.
-use_conda_rust() {
-  [[ -x $FORQ_CACHE/rust/bin/cargo ]] || conda_install rust rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
 }
 
 has_wasm_target() { [[ -d $(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown ]]; }
@@ -82,23 +77,15 @@ set_up_rust() {
   local minimum version
   minimum=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
   version=$(rustc --version 2>/dev/null | cut -d ' ' -f 2) || version=0
-  if ! is_at_least "${version:-0}" "$minimum"; then
-    use_conda_rust || die "forq needs Rust $minimum or newer. Install it with rustup, and run this again."
-    PATH=$FORQ_CACHE/rust/bin:$PATH
-  fi
+  is_at_least "${version:-0}" "$minimum" || die "forq needs Rust $minimum or newer. Install it with rustup, and run this again."
   have cc || apt_install build-essential || die "forq needs a C compiler. Install gcc or clang, and run this again."
   has_wasm_target && return
-  if [[ ! -x $FORQ_CACHE/rust/bin/cargo ]] && have rustup; then
-    say "Adding the wasm32-unknown-unknown target with rustup"
-    timeout 180 rustup target add wasm32-unknown-unknown 2>/dev/null && return
-    say "rustup could not add it"
-  fi
-  use_conda_rust || die "The dashboard needs Rust's WASM target: run \`rustup target add wasm32-unknown-unknown\`."
-  export FORQ_WASM_TOOLCHAIN=$FORQ_CACHE/rust
+  say "Adding the wasm32-unknown-unknown target with rustup"
+  rustup target add wasm32-unknown-unknown || die "The dashboard needs Rust's wasm32-unknown-unknown target. Install it, and run this again."
 }
 
 set_up_node() {
-  install_package node nodejs 'nodejs=22' node_is_recent
+  install_package node nodejs 'nodejs=26' node_is_recent
   have npm || ln -sf "$FORQ_CACHE"/nodejs/bin/np{m,x} "$FORQ_CACHE/bin/"
   install_package npm npm
 }
