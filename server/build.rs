@@ -112,9 +112,9 @@ fn wasm_cargo() -> Result<Option<Command>> {
     Ok(None)
 }
 
-/// Builds `forq-frontend` in `target/wasm`: the cargo that runs this script holds the lock on `target`.
+/// Builds `forq-frontend` in `target/PROFILE/wasm`: the cargo that runs this script holds the lock on `target`.
 fn compile(mut cargo: Command, root: &Path, out: &Path) -> Result<PathBuf> {
-    // `out` is target/PROFILE/build/forq-HASH/out.
+    // `out` is target/PROFILE/build/forq/HASH/out.
     let target_dir = out.ancestors().nth(4).unwrap_or(out).join("wasm");
     let profile = if is_release() { "wasm-release" } else { "wasm-dev" };
 

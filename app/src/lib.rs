@@ -31,7 +31,7 @@ use layout::AppLayout;
 pub use ui::ticked;
 use views::{
     GoldenView, NotFoundView, QueueView, RepoOverviewView, RepoSettingsView, ReposView,
-    RunDetailView, RunsView, SettingsView,
+    RunDetailView, RunsView, SettingsView, TriageView,
 };
 
 #[component]
@@ -43,6 +43,7 @@ pub fn App() -> impl IntoView {
                 <Routes fallback=NotFoundView>
                     <Route path=path!("/") view=ReposView />
                     <Route path=path!("/repos/:id") view=RepoOverviewView />
+                    <Route path=path!("/repos/:id/triage") view=TriageView />
                     <Route path=path!("/repos/:id/queue") view=QueueView />
                     <Route path=path!("/repos/:id/golden") view=GoldenView />
                     <Route path=path!("/repos/:id/settings") view=RepoSettingsView />

@@ -1,8 +1,8 @@
 //! Every URL that the dashboard links to.
 
 use forq_shared::{
-    API_BASE_PATH, BatchId, IssueNumber, ListRunsQuery, NodeId, RepoId, RunChangesQuery, RunId,
-    RunStatus,
+    API_BASE_PATH, ActionKind, BatchId, IssueNumber, ListRunsQuery, NodeId, RepoId,
+    RunChangesQuery, RunId, RunStatus,
 };
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
@@ -28,17 +28,20 @@ pub fn with_query(path: &str, pairs: &[(&str, Option<&str>)]) -> String {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RepoPage {
     Overview,
+    Triage,
     Queue,
     Golden,
     Settings,
 }
 
 impl RepoPage {
-    pub const ALL: [Self; 4] = [Self::Overview, Self::Queue, Self::Golden, Self::Settings];
+    pub const ALL: [Self; 5] =
+        [Self::Overview, Self::Triage, Self::Queue, Self::Golden, Self::Settings];
 
     pub const fn name(self) -> &'static str {
         match self {
             Self::Overview => "Overview",
+            Self::Triage => "Triage",
             Self::Queue => "Queue",
             Self::Golden => "Golden",
             Self::Settings => "Settings",
@@ -49,6 +52,7 @@ impl RepoPage {
 pub fn repo(repo: &RepoId, page: RepoPage) -> String {
     let ending = match page {
         RepoPage::Overview => "",
+        RepoPage::Triage => "/triage",
         RepoPage::Queue => "/queue",
         RepoPage::Golden => "/golden",
         RepoPage::Settings => "/settings",
@@ -102,6 +106,7 @@ pub fn runs(query: &ListRunsQuery) -> String {
     let pairs = [
         ("repo", query.repo_id.as_ref().map(RepoId::as_str)),
         ("batch", query.batch_id.as_ref().map(BatchId::as_str)),
+        ("action", query.action.map(ActionKind::as_str)),
         ("status", query.status.map(RunStatus::as_str)),
         ("unanswered", (query.unanswered == Some(true)).then_some("true")),
         ("cursor", query.cursor.as_deref()),
@@ -113,6 +118,7 @@ pub fn parse_runs_query(query: &ParamsMap) -> ListRunsQuery {
     ListRunsQuery {
         repo_id: filled(query, "repo").map(RepoId::from),
         batch_id: filled(query, "batch").map(BatchId::from),
+        action: query.get_str("action").and_then(|action| action.parse().ok()),
         status: query.get_str("status").and_then(|status| status.parse().ok()),
         unanswered: (query.get_str("unanswered") == Some("true")).then_some(true),
         cursor: filled(query, "cursor"),
@@ -123,7 +129,7 @@ pub fn parse_runs_query(query: &ParamsMap) -> ListRunsQuery {
 /// The runs of `query`'s repository and batch that wait for a person.
 pub fn needing_you(query: ListRunsQuery) -> ListRunsQuery {
     let (status, unanswered) = (Some(RunStatus::NeedsHuman), Some(true));
-    ListRunsQuery { status, unanswered, cursor: None, ..query }
+    ListRunsQuery { status, unanswered, action: None, cursor: None, ..query }
 }
 
 /// A plain form also sends its empty fields.

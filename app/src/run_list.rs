@@ -9,6 +9,7 @@ pub fn apply(page: &mut Paginated<Run>, query: &ListRunsQuery, run: Run) {
     page.items.retain(|shown| shown.id != run.id);
     let id = run.id.as_str();
     let belongs = query.status.is_none_or(|status| status == run.status)
+        && query.wanted_action().is_none_or(|action| action == run.action)
         && (query.unanswered != Some(true) || run.continued_by.is_none())
         && query.cursor.as_deref().is_none_or(|before| id < before)
         && page.next_cursor.as_deref().is_none_or(|last| id >= last);

@@ -1,6 +1,8 @@
 // What the tests know of `forq demo`.
 
 export const ISSUES = 20;
+/** Triage finds that these two repeat earlier issues. */
+export const TWINS = [14, 17] as const;
 export const BUG = 1;
 export const NEEDS_A_DECISION = 9;
 /** One attempt fails, and the search proves it at depth 2. */

@@ -38,8 +38,14 @@ export class Forq {
   }
 
   /** `pace` is how long the scripted model takes over each reply, in milliseconds. */
-  demo(pace = 0): Promise<void> {
+  demoFromTriage(pace = 0): Promise<void> {
     return this.#start(["demo", "--listen", "127.0.0.1:0", "--pace", String(pace)]);
+  }
+
+  /** The demo, with a link that skips its triage and leads to the queue. */
+  async demo(pace = 0): Promise<void> {
+    await this.demoFromTriage(pace);
+    this.link = this.link.replace(/triage$/, "queue");
   }
 
   /** A second start takes the first one's port. */

@@ -23,12 +23,18 @@ async function routes(page: Page, forq: Forq): Promise<[string, string][]> {
   const [proven, searched, asking] = await Promise.all(
     [BUG, NEEDS_A_SEARCH, NEEDS_A_DECISION].map(finish),
   );
+  const data = { repoId, action: "triage", all: true };
+  const batch = await page.request.post(forq.url("/api/v1/actions/batch"), { headers, data });
+  const triages: string[] = (await batch.json()).runs.map(({ id }: { id: string }) => `/runs/${id}`);
+  for (const run of triages) await page.request.get(forq.url(`/api/v1${run}/events`));
   const repo = `/repos/${repoId}`;
   return [
     ["/", "halfsies"],
     [repo, "peak: 20 open"],
     [`${repo}/queue?issue=7&pick=2,3`, "Bread, cheese and apples"],
-    [`${repo}/queue?pick=all`, "17 issues"],
+    [`${repo}/queue?pick=all`, "14 issues"],
+    [`${repo}/triage`, "Close as a duplicate of #1"],
+    [triages[13] ?? "", "Similar earlier issues"],
     [`${repo}/queue?tab=pulls`, "forq/1-"],
     [`${repo}/queue?issue=new`, "Create issue"],
     [`${repo}/golden`, "passed"],

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { expect, type Page } from "@playwright/test";
-import { ISSUES, NEEDS_A_DECISION, NEEDS_A_SEARCH } from "../support/demo.js";
+import { ISSUES, NEEDS_A_DECISION, NEEDS_A_SEARCH, TWINS } from "../support/demo.js";
 import { click, link, open, region, row, test } from "../support/fixtures.js";
 
 /** `npm run pictures` tells the story slowly, and keeps what it saw for the README. */
@@ -20,20 +20,31 @@ async function picture(page: Page, name: string): Promise<void> {
 
 test.use({ viewport: { width: 1280, height: 800 } });
 
-test("select, burn down, watch the tree, read the proof, answer a question", async ({
+test("triage, burn down, watch the tree, read the proof, answer a question", async ({
   page,
   forq,
 }) => {
   test.slow();
-  await forq.demo(PICTURES ? 500 : 100);
+  await forq.demoFromTriage(PICTURES ? 500 : 100);
   await open(page, forq.link);
   let pageLoads = 0;
   page.on("load", () => pageLoads++);
 
-  await link(page, "Select all that match").click();
-  await expect(region(page, "Selection")).toContainText(`${ISSUES} issuesat most $60.00`);
+  await click(page, `Triage ${ISSUES} issues`);
+  await expect(region(page, "Batch")).toContainText(`${ISSUES} triaged`, { timeout: 60_000 });
+  await link(page, "Duplicates").click();
+  await expect(page.getByRole("article")).toHaveText([/4\.35/, /19\.99/, /Otter/, /Dinner/]);
+  await picture(page, "triage");
+  await click(page, `Approve these ${TWINS.length}`);
+  await expect(page.getByText("Applied 2 proposals.")).toBeVisible();
+
+  const left = ISSUES - TWINS.length;
+  await link(page, "Most worth fixing").click();
+  await expect(page.locator("tbody tr").first()).toContainText(/deleted two.*Worth 100/);
+  await page.getByLabel("Select this page").check();
+  await expect(region(page, "Selection")).toContainText(`${left} issuesat most $54.00`);
   await click(page, "Burn down");
-  await expect(row(page, ISSUES)).toHaveCount(0, { timeout: 90_000 });
+  await expect(row(page, 19)).toHaveCount(0, { timeout: 90_000 });
   await expect(row(page, NEEDS_A_SEARCH).locator(".live")).toBeVisible({ timeout: 90_000 });
   await picture(page, "queue");
 
@@ -68,7 +79,7 @@ test("select, burn down, watch the tree, read the proof, answer a question", asy
     .getByRole("navigation", { name: "Main" })
     .getByRole("link", { name: /halfsies/ })
     .click();
-  await expect(link(page, `Pull requests ${ISSUES - 1}`)).toBeVisible({ timeout: 90_000 });
+  await expect(link(page, `Pull requests ${left - 1}`)).toBeVisible({ timeout: 90_000 });
   await expect(page.locator("tbody tr")).toHaveText([/29 February.*Needs you/]);
   expect(pageLoads).toBe(0);
 });

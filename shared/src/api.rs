@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ActionTarget, AgentId, BatchId, FixStrategy, NewIssue, RepoId, RunStatus};
+use crate::{ActionKind, ActionTarget, AgentId, BatchId, FixStrategy, NewIssue, RepoId, RunStatus};
 
 pub const API_BASE_PATH: &str = "/api/v1";
 
@@ -31,6 +31,8 @@ pub struct Paginated<T> {
 pub struct ListRunsQuery {
     pub repo_id: Option<RepoId>,
     pub batch_id: Option<BatchId>,
+    /// Without it or `batchId`, triage runs are left out: they would bury the fixes.
+    pub action: Option<ActionKind>,
     pub status: Option<RunStatus>,
     /// Only runs that no other has continued, of issues that are open.
     pub unanswered: Option<bool>,
@@ -90,4 +92,11 @@ pub struct WebhookResponse {
     pub ok: bool,
     /// It was delivered before.
     pub duplicate: bool,
+}
+
+impl ListRunsQuery {
+    /// `None` lets every action through.
+    pub fn wanted_action(&self) -> Option<ActionKind> {
+        self.action.or(self.batch_id.is_none().then_some(ActionKind::Implement))
+    }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::wire_enum::wire_enum;
 use crate::{
     ActionKind, ActionTarget, AgentId, BatchId, FixStrategy, IssueNumber, IssueSort, Progress,
-    RepoId, Run, Timestamp, TokenUsage,
+    RepoId, Run, TargetType, Timestamp, TokenUsage,
 };
 
 /// Give `targets`, or `all`, or any of the filters `label`, `search` and `progress`.
@@ -13,7 +13,7 @@ use crate::{
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct BatchActionRequest {
     pub repo_id: RepoId,
-    /// Only `implement`, which is the default.
+    /// `implement`, which is the default, or `triage`.
     pub action: Option<ActionKind>,
     /// They run in this order.
     #[serde(default)]
@@ -27,6 +27,12 @@ pub struct BatchActionRequest {
     /// Every open issue.
     #[serde(default)]
     pub all: bool,
+    /// For `triage`: pull requests instead of issues.
+    #[serde(default)]
+    pub pulls: bool,
+    /// For `implement`: each run ends early unless a model finds its issue worth fixing. By default,
+    /// issues that are not named are treated so if `triage.auto` is set.
+    pub triage_first: Option<bool>,
     pub strategy: Option<FixStrategy>,
     pub agent: Option<AgentId>,
     /// For the whole batch. Each run's and each day's budget hold as well.
@@ -34,6 +40,43 @@ pub struct BatchActionRequest {
     /// Only works out the plan.
     #[serde(default)]
     pub dry_run: bool,
+}
+
+impl BatchActionRequest {
+    /// A dry run that has yet to choose its issues.
+    pub fn new(repo_id: RepoId, action: ActionKind) -> Self {
+        Self {
+            repo_id,
+            action: Some(action),
+            targets: Vec::new(),
+            label: None,
+            search: None,
+            progress: None,
+            sort: None,
+            all: false,
+            pulls: false,
+            triage_first: None,
+            strategy: None,
+            agent: None,
+            budget_usd: None,
+            dry_run: true,
+        }
+    }
+
+    /// Starts just what `plan` has shown, although the queue and forq.yml may have changed since.
+    #[must_use]
+    pub fn as_planned(self, plan: &BatchPlan) -> Self {
+        let is_fix = plan.action == ActionKind::Implement;
+        Self {
+            targets: plan.issues.iter().map(|issue| ActionTarget::issue(issue.number)).collect(),
+            triage_first: is_fix.then_some(plan.triage_first),
+            agent: plan.agent.clone(),
+            strategy: plan.strategy,
+            budget_usd: self.budget_usd,
+            dry_run: false,
+            ..Self::new(self.repo_id, plan.action)
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,10 +93,13 @@ pub struct BatchActionResponse {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BatchPlan {
+    pub action: ActionKind,
     pub issues: Vec<PlannedIssue>,
     pub skipped: Vec<SkippedIssue>,
-    pub agent: AgentId,
-    pub strategy: FixStrategy,
+    /// These two are `null` for triage.
+    pub agent: Option<AgentId>,
+    pub strategy: Option<FixStrategy>,
+    pub triage_first: bool,
     pub model: Option<String>,
     pub run_budget_usd: f64,
     /// Once a day's budget is spent, the batch waits for the next day (UTC).
@@ -65,6 +111,8 @@ pub struct BatchPlan {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlannedIssue {
+    #[serde(rename = "type")]
+    pub kind: TargetType,
     pub number: IssueNumber,
     pub title: String,
 }
@@ -74,6 +122,8 @@ wire_enum!(SkipReason {
     Closed = "closed",
     Published = "published",
     NeedsHuman = "needs_human",
+    Triaged = "triaged",
+    AdvisedAgainst = "advised_against",
 });
 
 impl SkipReason {
@@ -83,6 +133,8 @@ impl SkipReason {
             Self::Closed => "is closed",
             Self::Published => "already has a branch",
             Self::NeedsHuman => "waits for a person",
+            Self::Triaged => "is unchanged since its triage",
+            Self::AdvisedAgainst => "was not found worth fixing by triage",
         }
     }
 }
@@ -113,6 +165,8 @@ pub struct RunCounts {
     pub working: u64,
     pub pr_opened: u64,
     pub needs_human: u64,
+    /// Ended with a triage verdict.
+    pub completed: u64,
     pub aborted: u64,
     pub failed: u64,
 }
@@ -123,7 +177,12 @@ impl RunCounts {
     }
 
     pub const fn total(self) -> u64 {
-        self.live() + self.pr_opened + self.needs_human + self.aborted + self.failed
+        self.live()
+            + self.pr_opened
+            + self.needs_human
+            + self.completed
+            + self.aborted
+            + self.failed
     }
 }
 
@@ -132,6 +191,7 @@ impl RunCounts {
 pub struct Batch {
     pub id: BatchId,
     pub repo_id: RepoId,
+    pub action: ActionKind,
     pub status: BatchStatus,
     pub note: Option<String>,
     pub counts: RunCounts,

@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::wire_enum::wire_enum;
-use crate::{BatchId, GitHubActor, IssueNumber, Outcome, RepoId, RunId, RunStatus, Timestamp};
+use crate::{
+    BatchId, GitHubActor, IssueNumber, Outcome, RepoId, RunId, RunStatus, Timestamp, TriageMark,
+};
 
 wire_enum!(TargetType {
     Issue = "issue",
@@ -69,7 +71,9 @@ pub struct QueueItem {
     pub html_url: Option<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    /// Triage runs do not count.
     pub latest_run: Option<LatestRun>,
+    pub triage: Option<TriageMark>,
     #[serde(flatten)]
     pub pull: Option<PullFields>,
 }

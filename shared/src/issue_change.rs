@@ -10,6 +10,8 @@ wire_enum!(GithubOp {
     Reopen = "reopen",
     Comment = "comment",
     Label = "label",
+    /// Approved proposals. It cannot be asked for.
+    Triage = "triage",
 });
 
 /// Give `target` or `targets`.
@@ -81,6 +83,7 @@ impl IssueChange {
             GithubOp::Reopen => "Reopened",
             GithubOp::Comment => "Commented on",
             GithubOp::Label => "Changed the labels of",
+            GithubOp::Triage => "Applied the proposals for",
         };
         let done = match self.changed.as_slice() {
             [] => "Nothing changed.".to_owned(),

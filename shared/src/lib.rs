@@ -26,6 +26,7 @@ mod settings;
 mod status;
 mod text;
 mod tree;
+mod triage;
 mod wire_enum;
 
 pub use access::*;
@@ -51,6 +52,7 @@ pub use settings::*;
 pub use status::*;
 pub use text::*;
 pub use tree::*;
+pub use triage::*;
 pub use wire_enum::UnknownVariant;
 
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -16,6 +16,9 @@ pub const MAX_FIELD_BYTES: usize = 2048;
 pub const MAX_COMMENT_BYTES: usize = 64 << 10;
 pub const MAX_SEARCH_WORDS: usize = 32;
 pub const MAX_SEARCH_BYTES: usize = 1_000;
+/// What a search finds when it is sorted by `match`.
+pub const MAX_MATCHES: usize = 100;
+pub const SIMILAR_ISSUES: usize = 10;
 /// The issues of one batch, or of one change.
 pub const MAX_BATCH_ISSUES: usize = 10_000;
 /// An answer, or guidance for a retry.

@@ -39,6 +39,10 @@ wire_enum!(
         Oldest = "oldest",
         Updated = "updated",
         Comments = "comments",
+        /// Most worth fixing, by triage.
+        Worth = "worth",
+        /// Closest to the search, which then needs only some of its words, in any form.
+        Match = "match",
     }
 );
 
@@ -111,6 +115,8 @@ pub struct QueueCounts {
     pub pr_opened: u64,
     /// On GitHub, everyone's.
     pub open_pulls: u64,
+    /// Those that wait for a person.
+    pub proposals: u64,
 }
 
 impl QueueCounts {

@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::wire_enum::wire_enum;
 use crate::{
-    AgentId, Asker, BatchId, DroppedEdit, Evidence, IssueNumber, Receipt, RepoId, RunId, RunStatus,
-    TargetType, Timestamp,
+    AgentId, Asker, BatchId, DroppedEdit, Evidence, IssueNumber, QueueItem, Receipt, RepoId, RunId,
+    RunStatus, TargetType, Timestamp, TriageVerdict,
 };
 
 wire_enum!(ActionKind {
@@ -21,15 +21,6 @@ wire_enum!(FixStrategy {
 wire_enum!(FundingMode {
     OwnerFunded = "owner-funded",
     ContributorByo = "contributor-byo",
-});
-
-wire_enum!(TriageSuggestedAction {
-    Implement = "implement",
-    Preview = "preview",
-    Comment = "comment",
-    Close = "close",
-    NeedsHuman = "needs_human",
-    Skip = "skip",
 });
 
 wire_enum!(Outcome {
@@ -63,21 +54,13 @@ pub struct ActionTarget {
 }
 
 impl ActionTarget {
+    pub const fn of(item: &QueueItem) -> Self {
+        Self { kind: item.kind, number: item.number, git_ref: None }
+    }
+
     pub const fn issue(number: IssueNumber) -> Self {
         Self { kind: TargetType::Issue, number, git_ref: None }
     }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TriageVerdict {
-    pub act: bool,
-    pub confidence: f64,
-    pub reason: String,
-    pub suggested_action: TriageSuggestedAction,
-    pub labels: Vec<String>,
-    pub duplicate_of: Option<IssueNumber>,
-    pub model: Option<String>,
 }
 
 /// One entry of a run's timeline. It lasts until the next entry.
@@ -194,6 +177,14 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn is_triage(&self) -> bool {
+        self.action == ActionKind::Triage
+    }
+
+    pub fn verdict(&self) -> Option<&TriageVerdict> {
+        self.result.as_ref()?.triage.as_ref()
+    }
+
     pub fn outcome(&self) -> Option<Outcome> {
         self.result.as_ref()?.outcome
     }

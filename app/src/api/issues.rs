@@ -14,6 +14,7 @@ use {
 
 use super::Failure;
 use crate::selection::Numbers;
+use crate::ui::Drawn;
 
 #[cfg(feature = "ssr")]
 const MAX_COMMENTS: usize = 200;
@@ -25,6 +26,8 @@ pub struct IssueReport {
     /// How many comments come before those that are here.
     pub earlier_comments: usize,
     pub runs: Vec<Run>,
+    /// Its latest verdict.
+    pub triage: Option<Drawn>,
 }
 
 #[server(prefix = "/_fn", endpoint = "get_issue", protocol = super::Wire)]
@@ -45,6 +48,10 @@ pub async fn get_issue(repo: RepoId, number: IssueNumber) -> Result<IssueReport,
             issue,
             earlier_comments,
             runs: caller.list_issue_runs(&repo, number).await?,
+            triage: match caller.get_verdict(&repo, number).await? {
+                Some(verdict) => Some(super::triage::draw_verdict(&caller, &repo, verdict).await?),
+                None => None,
+            },
         })
     })
     .await

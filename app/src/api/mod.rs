@@ -14,6 +14,7 @@ mod repos;
 pub mod request;
 mod runs;
 mod settings;
+mod triage;
 mod wire;
 mod work;
 
@@ -27,6 +28,7 @@ pub use replies::*;
 pub use repos::*;
 pub use runs::*;
 pub use settings::*;
+pub use triage::*;
 pub use wire::*;
 pub use work::*;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use {
     super::request::as_caller,
     forq_engine::{Caller, Error},
-    forq_shared::{IssueNumber, ListBatchesQuery, ListIssuesQuery, limits::MAX_PAGE_SIZE},
+    forq_shared::{IssueNumber, ListIssuesQuery},
 };
 
 use super::{Activity, Done, Failure};
@@ -64,24 +64,16 @@ pub(super) async fn matching(
 #[server(prefix = "/_fn", endpoint = "get_queue_page", protocol = super::Wire)]
 pub async fn get_queue_page(id: RepoId, change: Option<ChangeId>) -> Result<QueuePage, Failure> {
     as_caller(async |caller| {
-        // It comes first: whatever happens after its `last_change` reaches the page's stream.
-        let work = caller.work_status().await?;
+        let activity = Activity::in_repo(&caller, &id).await?;
         let (repo, summary) = (caller.find_repo(&id).await?, summary(&caller, &id).await?);
         let done = match change {
             Some(change) => Some(caller.get_change(&id, &change).await?.into()),
             None => None,
         };
-        let query = ListBatchesQuery {
-            repo_id: Some(id),
-            unfinished: Some(true),
-            cursor: None,
-            limit: Some(MAX_PAGE_SIZE),
-        };
-        let batches = caller.list_batches(query).await?.items.into_iter().rev().collect();
         Ok(QueuePage {
             rights: caller.rights_in(&repo.id).await?,
             repo,
-            activity: Activity { work, batches },
+            activity,
             summary,
             done,
             has_agent: !caller.list_agents().await?.is_empty(),

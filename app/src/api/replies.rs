@@ -26,12 +26,12 @@ pub async fn answer_run(id: RunId, text: String) -> Result<(), Failure> {
 #[server(prefix = "/_fn", endpoint = "retry_run")]
 pub async fn retry_run(
     id: RunId,
-    guidance: String,
+    guidance: Option<String>,
     agent: Option<AgentId>,
     strategy: Option<FixStrategy>,
     #[server(default)] new_reproduction: bool,
 ) -> Result<(), Failure> {
-    let guidance = Some(typed_text(&guidance));
+    let guidance = guidance.as_deref().map(typed_text);
     let request = RetryRequest { guidance, agent, strategy, new_reproduction };
     as_caller(async |caller| caller.retry_run(&id, request).await).await.map(go_to)
 }

@@ -44,16 +44,20 @@ pub struct Findings {
 
 #[cfg(feature = "ssr")]
 impl RunReport {
-    fn new(mut run: Run, caller: &Caller) -> Self {
+    async fn new(mut run: Run, caller: &Caller) -> Result<Self, Error> {
         let whole = paths::run_api(&run.id);
-        let findings = run.result.as_mut().map(|result| findings::of_run(result, whole));
+        let mut findings = run.result.as_mut().map(|result| findings::of_run(result, whole));
         let receipt = run.result.as_mut().and_then(|result| result.receipt.take());
-        Self {
+        if let Some((findings, verdict)) = findings.as_mut().zip(run.verdict()) {
+            let drawn = super::triage::draw_verdict(caller, &run.repo_id, verdict.clone());
+            findings.sections = Some(drawn.await?);
+        }
+        Ok(Self {
             rights: caller.rights_over(&run),
             run,
             findings: findings.unwrap_or_default(),
             receipt_base: receipt.map(|receipt| receipt.base_commit),
-        }
+        })
     }
 }
 
@@ -86,7 +90,7 @@ pub async fn get_run_page(id: RunId) -> Result<RunPage, Failure> {
         earlier.reverse();
         let later = linked(&caller, &run, |run| run.continued_by.clone()).await?;
         let (chain, agents) = (Chain { earlier, later }, caller.list_agents().await?);
-        Ok(RunPage { repo, report: RunReport::new(run, &caller), log, nodes, chain, agents })
+        Ok(RunPage { repo, report: RunReport::new(run, &caller).await?, log, nodes, chain, agents })
     })
     .await
 }
@@ -110,7 +114,10 @@ async fn linked(
 #[server(prefix = "/_fn", endpoint = "get_run_report", protocol = super::Wire)]
 pub async fn get_run_report(id: RunId) -> Result<(RunReport, Vec<TreeNode>), Failure> {
     as_caller(async |caller| {
-        Ok((RunReport::new(caller.get_run(&id).await?, &caller), caller.get_tree(&id).await?.nodes))
+        Ok((
+            RunReport::new(caller.get_run(&id).await?, &caller).await?,
+            caller.get_tree(&id).await?.nodes,
+        ))
     })
     .await
 }

@@ -1,8 +1,6 @@
 //! Batches, and the switches for all work.
 
-use forq_shared::{
-    AgentId, Batch, BatchId, FixStrategy, IssueNumber, RepoId, SkipReason, WorkStatus,
-};
+use forq_shared::{Batch, BatchId, IssueNumber, RepoId, SkipReason, WorkStatus};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
@@ -10,8 +8,8 @@ use {
     super::request::{as_caller, return_to_queue},
     forq_engine::{Caller, Error},
     forq_shared::{
-        ActionTarget, ApiError, BatchActionRequest, BatchPlan, IssueSort, ListIssuesQuery,
-        ResumeBatchRequest,
+        ActionKind, ActionTarget, ApiError, BatchActionRequest, BatchPlan, IssueSort,
+        ListBatchesQuery, ListIssuesQuery, ResumeBatchRequest, limits::MAX_PAGE_SIZE,
     },
 };
 
@@ -53,8 +51,9 @@ pub struct BatchPreview {
     pub key: String,
     pub issues: Numbers,
     pub skipped: Vec<(SkipReason, Vec<IssueNumber>)>,
-    pub agent: AgentId,
-    pub strategy: FixStrategy,
+    /// Such as `speculative with forq`.
+    pub approach: String,
+    pub triage_first: bool,
     pub model: Option<String>,
     pub run_budget_usd: f64,
     pub day_budget_usd: f64,
@@ -72,6 +71,13 @@ impl Choice {
                     super::queue::matching(caller, &self.repo, self.filter.clone()).await?;
                 all.retain(|number| self.pick.contains(*number));
                 all
+            }
+            (Selection::Issues(numbers), IssueSort::Worth) => {
+                let mut items = caller
+                    .items(&self.repo, &Vec::from_iter(numbers.iter().rev().copied()))
+                    .await?;
+                items.sort_by_key(|item| std::cmp::Reverse(item.triage.map(|mark| mark.worth)));
+                items.iter().map(|item| item.number).collect()
             }
             (Selection::Issues(numbers), IssueSort::Oldest) => numbers.iter().copied().collect(),
             (Selection::Issues(numbers), _) => numbers.iter().rev().copied().collect(),
@@ -115,6 +121,7 @@ impl Choice {
             _ => {
                 plan = BatchPlan {
                     skipped: plan.skipped,
+                    triage_first: plan.triage_first,
                     ..caller.start_batch(named(&kept)?).await?.plan
                 }
             }
@@ -130,18 +137,10 @@ fn batch_of(
     budget: Option<&str>,
 ) -> Result<BatchActionRequest, Error> {
     Ok(BatchActionRequest {
-        repo_id,
-        action: None,
         targets: issues.0.iter().copied().map(ActionTarget::issue).collect(),
-        label: None,
-        search: None,
-        progress: None,
-        sort: None,
-        all: false,
-        strategy: None,
-        agent: None,
         budget_usd: dollars(budget)?,
         dry_run: false,
+        ..BatchActionRequest::new(repo_id, ActionKind::Implement)
     })
 }
 
@@ -157,8 +156,12 @@ impl From<BatchPlan> for BatchPreview {
             key: uuid::Uuid::new_v4().to_string(),
             issues: Numbers(plan.issues.iter().map(|issue| issue.number).collect()),
             skipped: SkipReason::ALL.iter().filter_map(skipped_for).collect(),
-            agent: plan.agent,
-            strategy: plan.strategy,
+            approach: plan
+                .strategy
+                .zip(plan.agent)
+                .map(|(how, who)| format!("{how} with {who}"))
+                .unwrap_or_default(),
+            triage_first: plan.triage_first,
             model: plan.model,
             run_budget_usd: plan.run_budget_usd,
             day_budget_usd: plan.day_budget_usd,
@@ -174,6 +177,25 @@ fn dollars(typed: Option<&str>) -> Result<Option<f64>, Error> {
         |_| Error::BadRequest("A budget is an amount in US dollars, such as 5 or 2.50.".to_owned());
     let typed = typed.map(str::trim).filter(|typed| !typed.is_empty());
     typed.map(|typed| typed.trim_start_matches('$').parse().map_err(not_an_amount)).transpose()
+}
+
+#[cfg(feature = "ssr")]
+impl Activity {
+    /// With the repository's unfinished batches, oldest first. Read it before the rest of a page:
+    /// whatever happens after its `last_change` reaches the page's stream.
+    pub(super) async fn in_repo(caller: &Caller, repo: &RepoId) -> Result<Self, Error> {
+        let work = caller.work_status().await?;
+        let query = ListBatchesQuery {
+            repo_id: Some(repo.clone()),
+            unfinished: Some(true),
+            cursor: None,
+            limit: Some(MAX_PAGE_SIZE),
+        };
+        Ok(Self {
+            work,
+            batches: caller.list_batches(query).await?.items.into_iter().rev().collect(),
+        })
+    }
 }
 
 #[server(prefix = "/_fn", endpoint = "get_activity", protocol = super::Wire)]
@@ -214,13 +236,13 @@ pub async fn start_batch(
     issues: Numbers,
     budget: Option<String>,
     key: String,
+    #[server(default)] triage_first: bool,
     from: String,
 ) -> Result<(), Failure> {
     as_caller(async |caller| {
-        caller
-            .with_idempotency_key(&key)?
-            .start_batch(batch_of(repo.clone(), &issues, budget.as_deref())?)
-            .await
+        let batch = batch_of(repo.clone(), &issues, budget.as_deref())?;
+        let batch = BatchActionRequest { triage_first: Some(triage_first), ..batch };
+        caller.with_idempotency_key(&key)?.start_batch(batch).await
     })
     .await?;
     return_to_queue(&from, |page| page.path(&repo));

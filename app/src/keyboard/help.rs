@@ -18,12 +18,22 @@ const LISTS: &[(&str, &str)] = &[
 
 const QUEUE: &[(&str, &str)] = &[
     ("f", "Fix"),
+    ("t", "Triage"),
     ("c", "Comment"),
     ("l", "Label"),
     ("e", "Close"),
     ("u", "Undo"),
     ("n", "New issue"),
     ("b", "Burn down the selection"),
+];
+
+const TRIAGE: &[(&str, &str)] = &[
+    ("t", "Triage the new issues"),
+    ("a", "Approve"),
+    ("d", "Dismiss"),
+    ("Shift a", "Approve the selection"),
+    ("Shift d", "Dismiss the selection"),
+    ("u", "Undo"),
 ];
 
 const TREE: &[(&str, &str)] =
@@ -56,6 +66,7 @@ pub fn shortcuts() -> AnyView {
         ("Anywhere", anywhere),
         ("Lists", listed(LISTS)),
         ("Go to", chords("g ")),
+        ("Triage", listed(TRIAGE)),
         ("Queue", listed(QUEUE)),
         ("Fork tree", listed(TREE)),
     ];

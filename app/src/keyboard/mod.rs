@@ -15,7 +15,7 @@ use std::time::Duration;
 use leptos::ev::{KeyboardEvent, keydown};
 use leptos::prelude::*;
 
-pub use page::command_key;
+pub use page::{command_key, visible};
 
 use self::page::Cursor;
 use self::places::{PLACES, Places};

@@ -35,6 +35,7 @@ const fn place(
 pub const PLACES: &[Place] = &[
     place(Some("h"), "Repositories", Glyph::Repo, Target::Path("/")),
     place(Some("o"), "Overview", Glyph::Branch, Target::Repo(RepoPage::Overview)),
+    place(Some("t"), "Triage", Glyph::Tag, Target::Repo(RepoPage::Triage)),
     place(Some("q"), "Queue", Glyph::Issue, Target::Repo(RepoPage::Queue)),
     place(Some("r"), "Runs", Glyph::Pulse, Target::Path(paths::RUNS)),
     place(Some("n"), "Needs you", Glyph::Question, Target::NeedsYou),

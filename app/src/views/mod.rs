@@ -17,6 +17,7 @@ mod runs;
 pub mod settings;
 #[cfg(feature = "ssr")]
 mod sign_in;
+pub mod triage;
 
 pub use github::GitHubSettings;
 pub use golden::GoldenView;
@@ -30,3 +31,4 @@ pub use runs::RunsView;
 pub use settings::SettingsView;
 #[cfg(feature = "ssr")]
 pub use sign_in::SignInView;
+pub use triage::TriageView;

@@ -45,7 +45,7 @@ proptest! {
         bold in prop::collection::vec(0..30_usize, 0..8),
         matches in prop::collection::vec(0..30_usize, 0..8),
     ) {
-        let ranges = |edges: Vec<usize>| edges.chunks_exact(2).map(|it| it[0]..it[1]).collect();
+        let ranges = |edges: Vec<usize>| edges.as_chunks::<2>().0.iter().map(|it| it[0]..it[1]).collect();
         let entry = entry("abcdefghijklmnopqrst", ranges(bold), ranges(matches));
         let joined: String = pieces(&entry).iter().map(|piece| piece.text).collect();
         prop_assert_eq!(joined, entry.message);

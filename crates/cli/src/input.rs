@@ -16,7 +16,7 @@ pub fn name(source: &Path) -> String {
     if source == STDIN { "standard input".to_owned() } else { source.display().to_string() }
 }
 
-/// Reads UTF-8 text of at most `max_bytes`, without its byte-order mark.
+/// Reads at most `max_bytes` of text: UTF-8, or the UTF-16 of a PowerShell redirection.
 pub fn read(source: &Path, max_bytes: usize) -> Result<String, Failure> {
     let name = name(source);
     let unreadable = |error| Failure::bad_input(format!("Cannot read {name}: {error}."));
@@ -47,18 +47,16 @@ pub fn read(source: &Path, max_bytes: usize) -> Result<String, Failure> {
         return Err(too_large());
     }
 
-    let mut text = String::from_utf8(bytes).map_err(|error| {
-        let valid = error.as_bytes().iter().take(error.utf8_error().valid_up_to());
-        let line = valid.filter(|byte| **byte == b'\n').count() + 1;
-        Failure::bad_input(format!(
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        let valid = text.chars().take_while(|c| *c != char::REPLACEMENT_CHARACTER);
+        let line = valid.filter(|c| *c == '\n').count() + 1;
+        return Err(Failure::bad_input(format!(
             "{name}, line {line}: this is not UTF-8 text. Save it as UTF-8 or, if it is \
              compressed, unpack it."
-        ))
-    })?;
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
+        )));
     }
-    Ok(text)
+    Ok(text.into_owned())
 }
 
 /// Asks on a terminal, where only a yes agrees. With no terminal, there is nobody to ask.

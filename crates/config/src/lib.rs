@@ -5,7 +5,10 @@ mod error;
 mod files;
 mod keys;
 mod language;
+mod name;
 mod resolution;
+mod schema;
+mod starter;
 mod values;
 mod yaml;
 
@@ -13,8 +16,8 @@ pub use defaults::{recipe, wanted_files};
 pub use error::ConfigError;
 pub use files::RepoFiles;
 pub use language::language;
+pub use name::{FILE_NAMES, check_name, meant_file};
 pub use resolution::{Cap, Caps, Resolution};
-pub use yaml::parse;
-
-/// Where the configuration is looked for, in the repository's root. The first one found is used.
-pub const FILE_NAMES: &[&str] = &["forq.yml", "forq.yaml"];
+pub use schema::json_schema;
+pub use starter::starter;
+pub use yaml::{parse, text, trigger_label};

@@ -1,11 +1,13 @@
 //! The values in force, and where each came from.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::fmt::Display;
 
-use forq_shared::{ConfigCap, ConfigOrigin, ConfigValue, ForqConfig, OriginKind, usd};
+use forq_shared::{AgentId, ConfigCap, ConfigOrigin, ConfigValue, ForqConfig, OriginKind, usd};
 
 use crate::defaults::recipe_with_clues;
+use crate::keys::{KEYS, Key, Shape};
+use crate::values::time;
 use crate::yaml::{Lines, parse_with_lines};
 use crate::{ConfigError, RepoFiles};
 
@@ -29,43 +31,6 @@ pub struct Resolution {
     lines: Lines,
     detected_from: BTreeMap<&'static str, Vec<String>>,
     caps: BTreeMap<&'static str, ConfigCap>,
-}
-
-type Shown = fn(&ForqConfig) -> Option<String>;
-
-const IN_EFFECT: &[(&str, Shown)] = &[
-    ("golden.branch", |c| c.golden.branch.clone()),
-    ("golden.install", |c| c.golden.install.clone()),
-    ("golden.build", |c| c.golden.build.clone()),
-    ("golden.env", |c| {
-        let lines = c.golden.env.iter().map(|(name, value)| format!("{name}={value}"));
-        Some(lines.collect::<Vec<_>>().join("\n"))
-    }),
-    ("test.command", |c| c.test.command.clone()),
-    ("test.junit", |c| c.test.junit.clone()),
-    ("test.timeout", |c| Some(time(c.test.timeout_seconds))),
-    ("test.protected", |c| Some(c.test.protected.join("\n"))),
-    ("actions.agent", |c| Some(c.actions.agent.to_string())),
-    ("actions.strategy", |c| Some(c.actions.strategy.to_string())),
-    ("actions.width", |c| Some(c.actions.width.to_string())),
-    ("actions.max_attempts", |c| Some(c.actions.max_attempts.to_string())),
-    ("funding.mode", |c| Some(c.funding.mode.to_string())),
-    ("funding.run_usd", |c| Some(usd(c.funding.run_usd))),
-    ("funding.day_usd", |c| Some(usd(c.funding.day_usd))),
-];
-
-const ONLY_CHECKED: &[(&str, Shown)] = &[
-    ("golden.start", |c| c.golden.start.clone()),
-    ("golden.port", |c| c.golden.port.map(|port| port.to_string())),
-    ("golden.deploy.auto", |c| Some(c.golden.deploy.auto.to_string())),
-    ("triage.auto", |c| Some(c.triage.auto.to_string())),
-    ("triage.min_confidence", |c| Some(c.triage.min_confidence.to_string())),
-    ("actions.trigger_label", |c| Some(c.actions.trigger_label.clone())),
-    ("actions.max_open_prs", |c| Some(c.actions.max_open_prs.to_string())),
-];
-
-fn time(seconds: u64) -> String {
-    humantime::format_duration(Duration::from_secs(seconds)).to_string()
 }
 
 impl Resolution {
@@ -102,20 +67,29 @@ impl Resolution {
         self.caps.extend(lowered.into_iter().filter_map(|(key, cap)| Some((key, cap?))));
     }
 
-    /// The keys that have an effect, then the others that the file sets.
+    /// Fails at the first agent of the file that `find` does not know.
+    pub fn check_agents<T, E: Display>(
+        &self,
+        find: impl Fn(&AgentId) -> Result<T, E>,
+    ) -> Result<(), ConfigError> {
+        let Some(&line) = self.lines.get("actions.agent") else { return Ok(()) };
+        let unknown = self.config.actions.agent.racers().find_map(|id| find(&id).err());
+        unknown.map_or(Ok(()), |it| Err(ConfigError::UnknownAgent { line, cause: it.to_string() }))
+    }
+
+    /// The keys that have an effect, and the others that the file sets.
     pub fn values(&self) -> Vec<ConfigValue> {
-        let value = |&(key, shown): &(&str, Shown), has_effect| ConfigValue {
-            key: key.to_owned(),
-            value: shown(&self.config).filter(|text| !text.is_empty()),
-            origin: self.origin(key),
-            has_effect,
+        let is_listed = |key: &&Key| {
+            !matches!(key.shape, Shape::Section)
+                && (key.has_effect() || self.lines.contains_key(key.path))
         };
-        let idle = ONLY_CHECKED.iter().filter(|(key, _)| self.lines.contains_key(key));
-        IN_EFFECT
-            .iter()
-            .map(|key| value(key, true))
-            .chain(idle.map(|key| value(key, false)))
-            .collect()
+        let value = |key: &Key| ConfigValue {
+            key: key.path.to_owned(),
+            value: (key.shown)(&self.config).filter(|text| !text.is_empty()),
+            origin: self.origin(key.path),
+            has_effect: key.has_effect(),
+        };
+        KEYS.iter().filter(is_listed).map(value).collect()
     }
 
     fn origin(&self, key: &str) -> ConfigOrigin {

@@ -4,12 +4,13 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Component, Path};
 use std::str::FromStr;
+use std::time::Duration;
 
-use forq_shared::UnknownVariant;
+use forq_shared::{AgentId, MAX_RACING_AGENTS, UnknownVariant};
 
 pub(crate) type Checked<T> = Result<T, String>;
 
-const MAX_TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
+pub(crate) const TIMEOUT_SECONDS: RangeInclusive<u64> = 1..=24 * 60 * 60;
 
 fn checked(text: &str, valid: bool, expected: &str) -> Checked<String> {
     if valid { Ok(text.to_owned()) } else { Err(expected.to_owned()) }
@@ -40,6 +41,12 @@ pub(crate) fn name(text: &str) -> Checked<String> {
     )
 }
 
+pub(crate) fn agents(text: &str) -> Checked<String> {
+    let count = AgentId::from(text.trim()).racers().count();
+    let expected = format!("1 to {MAX_RACING_AGENTS} agents");
+    name(&checked(text, (1..=MAX_RACING_AGENTS).contains(&count), &expected)?)
+}
+
 pub(crate) fn branch(text: &str) -> Checked<String> {
     let forbidden = |c: char| c.is_control() || " ~^:?*[\\".contains(c);
     let bad_part = |part: &str| part.is_empty() || part.starts_with('.') || part.ends_with(".lock");
@@ -53,7 +60,7 @@ pub(crate) fn branch(text: &str) -> Checked<String> {
 
 pub(crate) fn number<T: FromStr + PartialOrd + Display>(
     text: &str,
-    range: RangeInclusive<T>,
+    range: &RangeInclusive<T>,
 ) -> Checked<T> {
     let number = text.trim().parse().ok().filter(|number| range.contains(number));
     number.ok_or_else(|| format!("a number from {} to {}", range.start(), range.end()))
@@ -63,12 +70,16 @@ pub(crate) fn seconds(text: &str) -> Checked<u64> {
     let duration = || humantime::parse_duration(&text.trim().to_ascii_lowercase()).ok();
     let seconds = text.trim().parse().ok().or_else(|| Some(duration()?.as_secs()));
     seconds
-        .filter(|seconds| (1..=MAX_TIMEOUT_SECONDS).contains(seconds))
+        .filter(|seconds| TIMEOUT_SECONDS.contains(seconds))
         .ok_or_else(|| "a time from 1s to 24h, such as `90s` or `10m`".to_owned())
 }
 
+pub(crate) fn time(seconds: u64) -> String {
+    humantime::format_duration(Duration::from_secs(seconds)).to_string()
+}
+
 pub(crate) fn choice<T: FromStr<Err = UnknownVariant>>(text: &str) -> Checked<T> {
-    let spelling = text.to_ascii_lowercase().replace('_', "-");
+    let spelling = text.trim().to_ascii_lowercase().replace('_', "-");
     spelling
         .parse()
         .map_err(|error: UnknownVariant| format!("one of: {}", error.expected.join(", ")))
@@ -88,8 +99,11 @@ pub(crate) fn file_in_repository(text: &str) -> Checked<String> {
 }
 
 pub(crate) fn glob(text: &str) -> Checked<String> {
+    if text.contains(", ") && !text.contains('{') {
+        return Err("a list, with one glob for each item".to_owned());
+    }
     // Paths are matched without a leading `/` or `./`, so such a glob would silently protect nothing.
-    let glob = text.trim_start_matches("./").trim_start_matches('/');
+    let glob = text.trim().trim_start_matches("./").trim_start_matches('/');
     let glob = if glob.ends_with('/') { format!("{glob}**") } else { glob.to_owned() };
     match globset::Glob::new(&glob) {
         Ok(_) => checked(&glob, !glob.is_empty(), "a glob such as `e2e/**`"),

@@ -10,7 +10,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
 use serde_saphyr::{Spanned, UserMessageFormatter};
 
 use crate::ConfigError;
-use crate::keys::{self, Setter, Shape};
+use crate::keys::{self, Key, Shape};
 use crate::values::{self, Checked};
 
 /// How much of a bad key or value an error repeats.
@@ -21,6 +21,23 @@ pub fn parse(bytes: &[u8]) -> Result<ForqConfig, ConfigError> {
     Ok(parse_with_lines(bytes)?.0)
 }
 
+/// The file's text. The no-break spaces of pasted text become the spaces that they look like.
+pub fn text(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace('\u{a0}', " ")
+}
+
+/// The label that starts runs. A broken file has one too, so that whoever adds it hears of the fault.
+pub fn trigger_label(bytes: &[u8]) -> String {
+    let from_its_line = || {
+        let text = text(bytes);
+        let is_it =
+            |line: &&str| !line.starts_with('#') && keys::folded(line).contains("triggerlabel");
+        let line = text.lines().map(str::trim).find(is_it)?;
+        parse(line.as_bytes()).or_else(|_| parse(format!("actions:\n {line}").as_bytes())).ok()
+    };
+    parse(bytes).ok().or_else(from_its_line).unwrap_or_default().actions.trigger_label
+}
+
 /// The line of each key that was given a value.
 pub(crate) type Lines = BTreeMap<&'static str, u64>;
 
@@ -28,25 +45,37 @@ pub(crate) fn parse_with_lines(bytes: &[u8]) -> Result<(ForqConfig, Lines), Conf
     if bytes.len() > MAX_CONFIG_BYTES {
         return Err(ConfigError::TooLarge);
     }
-    let text = str::from_utf8(bytes)
-        .ok()
-        .filter(|text| !text.contains('\0'))
-        .ok_or(ConfigError::NotText)?;
+    let text = text(bytes);
+    if text.contains(['\0', char::REPLACEMENT_CHARACTER]) {
+        return Err(ConfigError::NotText);
+    }
     let options = serde_saphyr::options! {
         with_snippet: false,
         budget: serde_saphyr::budget! { max_depth: 16, max_nodes: 50_000, max_total_scalar_bytes: 4 * MAX_CONFIG_BYTES },
     };
     let mut reading = Reading::default();
-    let walked = serde_saphyr::with_deserializer_from_str_with_options(text, options, |yaml| {
+    let walked = serde_saphyr::with_deserializer_from_str_with_options(&text, options, |yaml| {
         Section { path: "", reading: &mut reading }.deserialize(yaml)
     });
     match (reading.refusal, walked) {
         (Some(refusal), _) => Err(refusal),
-        (None, Err(error)) => Err(ConfigError::Syntax {
-            line: error.location().map(|location| location.line()),
-            cause: error.render_with_formatter(&UserMessageFormatter),
-        }),
+        (None, Err(error)) => {
+            let line = error.location().map(|location| location.line());
+            let cause = error.render_with_formatter(&UserMessageFormatter);
+            Err(ConfigError::Syntax { line, cause, remedy: syntax_remedy(&text) })
+        }
         (None, Ok(())) => Ok((reading.config, reading.lines)),
+    }
+}
+
+fn syntax_remedy(text: &str) -> &'static str {
+    let is_tabbed = |line: &str| line.trim_start_matches(' ').starts_with('\t');
+    if text.lines().any(|line| line.starts_with("```")) {
+        "Remove the lines with ```."
+    } else if text.lines().any(is_tabbed) {
+        "Mend the YAML there, and indent with spaces, not tabs."
+    } else {
+        "Mend the YAML there; a value with `: `, `#` or `*` in it needs quotes."
     }
 }
 
@@ -81,13 +110,10 @@ impl Reading {
         })
     }
 
-    fn set_each<E: de::Error>(
-        &mut self,
-        place: (&'static str, u64),
-        items: &[String],
-        set: Setter,
-    ) -> Result<(), E> {
-        items.iter().try_for_each(|item| self.check(place, item, set))
+    fn set_each<E: de::Error>(&mut self, key: &Key, line: u64, items: &[String]) -> Result<(), E> {
+        items.iter().try_for_each(|item| {
+            self.check((key.path, line), item, |config, text| key.set(config, text))
+        })
     }
 
     fn set_variables<E: de::Error>(
@@ -118,6 +144,15 @@ type Variables = BTreeMap<String, Spanned<Option<String>>>;
 enum OneOrMany {
     One(String),
     Many(Vec<String>),
+}
+
+impl OneOrMany {
+    fn into_items(self) -> Vec<String> {
+        match self {
+            Self::One(item) => vec![item],
+            Self::Many(items) => items,
+        }
+    }
 }
 
 struct Section<'a> {
@@ -151,7 +186,7 @@ impl<'de> Visitor<'de> for Section<'_> {
         let Self { path, reading } = self;
         while let Some(name) = map.next_key::<Spanned<String>>()? {
             let line = name.referenced.line();
-            let Some((key, shape)) = keys::find(path, &name.value) else {
+            let Some(key) = keys::find(path, &name.value) else {
                 let key = shortened(&name.value);
                 return Err(reading.refuse(ConfigError::UnknownKey {
                     line,
@@ -159,36 +194,28 @@ impl<'de> Visitor<'de> for Section<'_> {
                     key,
                 }));
             };
-            if !reading.seen.insert(key) {
-                return Err(reading.refuse(ConfigError::RepeatedKey { line, key }));
+            if !reading.seen.insert(key.path) {
+                return Err(reading.refuse(ConfigError::RepeatedKey { line, key: key.path }));
             }
-            match shape {
-                Shape::Section => map.next_value_seed(Section { path: key, reading })?,
-                Shape::Value(set) => {
-                    reading.set_each(
-                        (key, line),
-                        map.next_value::<Option<String>>()?.as_slice(),
-                        set,
-                    )?;
-                }
-                Shape::List(set) => match map.next_value()? {
-                    Some(OneOrMany::One(item)) => reading.check((key, line), &item, set)?,
-                    Some(OneOrMany::Many(items)) => reading.set_each((key, line), &items, set)?,
-                    None => {}
-                },
-                Shape::Names(set) => match map.next_value()? {
-                    Some(OneOrMany::One(name)) => reading.check((key, line), &name, set)?,
-                    Some(OneOrMany::Many(all)) => {
-                        reading.check((key, line), &all.join(","), set)?
-                    }
-                    None => {}
-                },
+            match key.shape {
+                Shape::Section => map.next_value_seed(Section { path: key.path, reading })?,
                 Shape::Variables => {
-                    reading.set_variables(
+                    let variables = map.next_value::<Option<Variables>>()?;
+                    reading.set_variables(key.path, variables.unwrap_or_default())?;
+                }
+                Shape::Globs(_) => {
+                    let globs = map.next_value::<Option<OneOrMany>>()?.map(OneOrMany::into_items);
+                    reading.set_each(key, line, &globs.unwrap_or_default())?;
+                }
+                Shape::Agents(_) => {
+                    let ids = map.next_value::<Option<OneOrMany>>()?;
+                    reading.set_each(
                         key,
-                        map.next_value::<Option<Variables>>()?.unwrap_or_default(),
+                        line,
+                        ids.map(|it| it.into_items().join(",")).as_slice(),
                     )?;
                 }
+                _ => reading.set_each(key, line, map.next_value::<Option<String>>()?.as_slice())?,
             }
         }
         Ok(())

@@ -4,6 +4,7 @@ mod model;
 mod queue;
 mod repository;
 mod scripts;
+mod verdicts;
 
 use std::io;
 use std::path::PathBuf;

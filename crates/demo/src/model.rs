@@ -12,6 +12,7 @@ use tokio::sync::oneshot;
 
 use crate::DemoError;
 use crate::scripts::{Script, Task};
+use crate::verdicts::verdict;
 
 /// The model's name, as receipts and the dashboard show it.
 pub const MODEL: &str = "scripted-demo";
@@ -56,6 +57,10 @@ fn complete(request: &Value) -> Value {
 
     let script = Script::for_task(&Task::read(&prompts));
     let (message, finish_reason) = match script.steps.get(turn) {
+        _ if request.get("response_format").is_some() => {
+            let verdict = verdict(prompts.first().unwrap_or(&"")).to_string();
+            (json!({ "role": "assistant", "content": verdict }), "stop")
+        }
         Some(step) => {
             let call = json!({
                 "id": format!("call_{}", messages.len()),

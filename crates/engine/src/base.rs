@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use forq_forge::plumbing::Entry;
 use forq_forge::{Edits, Forge, Mirror, RepoPath, Revision};
+use tokio::sync::OnceCell;
 
 use crate::Result;
 
@@ -14,6 +15,8 @@ pub struct Base {
     pub commit: String,
     files: BTreeMap<RepoPath, Entry>,
     language: OnceLock<Option<&'static str>>,
+    /// The bytes of `forq.yml`, or `None` if it is too large. Each run of a batch asks for them.
+    pub config: OnceCell<Option<Vec<u8>>>,
 }
 
 impl Base {
@@ -24,6 +27,7 @@ impl Base {
             commit: commit.to_owned(),
             mirror,
             language: OnceLock::new(),
+            config: OnceCell::new(),
         })
     }
 

@@ -9,7 +9,7 @@ use forq_sandbox::local::{LocalConfig, LocalSandbox};
 use forq_sandbox::{Command, Sandbox};
 use forq_shared::{Repo, RepoId};
 use forq_store::Store;
-use tokio::sync::OnceCell;
+use tokio::sync::{Notify, OnceCell};
 
 use crate::auth::Keyring;
 use crate::feeds::Feeds;
@@ -17,6 +17,7 @@ use crate::github::GitHub;
 use crate::golden::Goldens;
 use crate::model::{KeyFile, Model};
 use crate::run::Holds;
+use crate::triage::Indexes;
 use crate::vault::Vault;
 use crate::workers::Workers;
 use crate::{Error, Result, Settings, stored_owner_token};
@@ -34,6 +35,9 @@ pub struct Parts {
     pub(crate) github: GitHub,
     pub(crate) holds: Holds,
     pub(crate) goldens: Goldens,
+    pub(crate) similar: Indexes,
+    /// Issues have been written, imported or mirrored.
+    pub(crate) arrivals: Notify,
     pub(crate) feeds: Feeds,
     pub(crate) workers: Workers,
     /// Opened on first use: listing issues needs no sandbox.
@@ -64,6 +68,8 @@ impl Engine {
             github: GitHub::default(),
             holds: Holds::default(),
             goldens: Goldens::default(),
+            similar: Indexes::default(),
+            arrivals: Notify::new(),
             feeds: Feeds::default(),
             workers: Workers::default(),
             sandbox: OnceCell::new(),

@@ -108,6 +108,18 @@ pub enum Error {
     #[error(transparent)]
     Config(#[from] forq_config::ConfigError),
     #[error(transparent)]
+    Index(#[from] forq_triage::index::IndexError),
+    #[error(transparent)]
+    Classifier(#[from] forq_triage::classifier::ClassifierError),
+    #[error("{0}")]
+    OverBudget(String),
+    #[error(
+        "a triage cannot be answered, approved or published. Retry it, or decide on its proposal."
+    )]
+    NotAFix,
+    #[error("a background task failed: {0}")]
+    Task(#[from] tokio::task::JoinError),
+    #[error(transparent)]
     Forge(#[from] forq_forge::Error),
     #[error(transparent)]
     Sandbox(#[from] forq_sandbox::Error),
@@ -143,6 +155,8 @@ impl Error {
             | Self::NothingToApprove
             | Self::NothingToPublish
             | Self::BudgetSpent(_)
+            | Self::OverBudget(_)
+            | Self::NotAFix
             | Self::WaitsForBudget
             | Self::TooManyTokens
             | Self::Superseded(_)
@@ -163,9 +177,12 @@ impl Error {
             | Self::LoneSetting { .. }
             | Self::DataDir { .. }
             | Self::Store(Store::Open(_)) => ApiErrorCode::Unavailable,
-            Self::Store(_) | Self::Checkpoint(_) | Self::IncompleteJob | Self::KeepsCrashing(_) => {
-                ApiErrorCode::Internal
-            }
+            Self::Store(_)
+            | Self::Index(_)
+            | Self::Task(_)
+            | Self::Checkpoint(_)
+            | Self::IncompleteJob
+            | Self::KeepsCrashing(_) => ApiErrorCode::Internal,
             Self::AgentMissing { .. }
             | Self::AgentCannotStart { .. }
             | Self::SetUpFailed { .. }
@@ -179,6 +196,7 @@ impl Error {
             | Self::NoGitHub
             | Self::IssuesAreMirrored
             | Self::ModelFailed(_)
+            | Self::Classifier(_)
             | Self::NoModel(_)
             | Self::DemoKeepsNoKey
             | Self::Runtime(_)

@@ -32,6 +32,8 @@ impl Settings {
             (MAX_DAY, "Spending in a day, all repositories", usd(self.max_day.usd())),
             (MAX_RUN, "Largest budget of a run", usd(self.max_run.usd())),
             ("FORQ_WORKERS", "Runs at once", self.workers.to_string()),
+            ("FORQ_TRIAGE_WORKERS", "Triages at once", self.triage_workers.to_string()),
+            ("FORQ_TRIAGE_TIME", "The wait for one verdict", time(self.triage_time)),
             ("FORQ_MAX_READER_RUNS", "Live runs of one reader", self.max_reader_runs.to_string()),
             (MAX_WIDTH, "Attempts at once in a run", self.max_width.to_string()),
             ("FORQ_AGENT_TIME", "One launch of an agent", time(self.agent_time)),

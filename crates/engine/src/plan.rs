@@ -1,10 +1,8 @@
 //! Works out what a run starts from, and how the repository is built and tested.
 
-use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 
-use forq_config::{FILE_NAMES, RepoFiles, Resolution};
+use forq_config::{ConfigError, RepoFiles, Resolution};
 use forq_forge::plumbing::Entry;
 use forq_forge::{FileMode, RepoPath};
 use forq_shared::limits::MAX_CONFIG_BYTES;
@@ -13,7 +11,7 @@ use forq_store::{Budgets, Money};
 use serde::{Deserialize, Serialize};
 
 use crate::base::Base;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
@@ -59,23 +57,40 @@ async fn files_for_detection(base: &Base) -> Result<RepoFiles> {
 /// `forq.yml` counts only on the default branch, where only maintainers can change it.
 pub struct ConfigFile {
     pub base: Arc<Base>,
-    /// Its path and its content.
+    /// Its path and its content, which is left unread if it is too large.
     pub found: Option<(String, Vec<u8>)>,
+    is_too_large: bool,
 }
 
 impl ConfigFile {
+    async fn read(base: Arc<Base>) -> Result<Self> {
+        let name = forq_config::meant_file(base.files().map(RepoPath::text)).map(String::from);
+        let entry = name.as_deref().and_then(|name| base.entry(&name.into()));
+        let read = async || match name.as_deref().zip(entry) {
+            Some((_, entry)) if base.mirror.is_larger(entry, MAX_CONFIG_BYTES).await? => {
+                Result::Ok(None)
+            }
+            _ => Ok(Some(base.read_first(name.as_deref().as_slice()).await?.unwrap_or_default().1)),
+        };
+        let bytes = base.config.get_or_try_init(read).await?.clone();
+        let is_too_large = bytes.is_none();
+        Ok(Self { found: name.map(|name| (name, bytes.unwrap_or_default())), is_too_large, base })
+    }
+
     pub fn entry(&self) -> Option<&Entry> {
         self.base.entry(&self.found.as_ref()?.0.as_str().into())
     }
 
     pub fn parse(&self) -> Result<Resolution> {
+        let Some((name, bytes)) = &self.found else { return Ok(Resolution::default()) };
+        forq_config::check_name(name)?;
         if self.entry().is_some_and(|entry| entry.mode == FileMode::Symlink) {
-            return Err(Error::BadRequest(
-                "forq.yml is a symbolic link. Commit it as a plain file.".to_owned(),
-            ));
+            return Err(ConfigError::NotAFile.into());
         }
-        let parsed = self.found.as_ref().map(|(_, bytes)| Resolution::of_file(bytes));
-        Ok(parsed.transpose()?.unwrap_or_default())
+        if self.is_too_large {
+            return Err(ConfigError::TooLarge.into());
+        }
+        Ok(Resolution::of_file(bytes)?)
     }
 }
 
@@ -86,8 +101,7 @@ impl Engine {
     }
 
     pub(crate) async fn config_file(&self, repo: &Repo) -> Result<ConfigFile> {
-        let base = self.base_at_tip(repo, &repo.default_branch).await?;
-        Ok(ConfigFile { found: base.read_first(FILE_NAMES).await?, base })
+        ConfigFile::read(self.base_at_tip(repo, &repo.default_branch).await?).await
     }
 
     /// The commit that fixes start from. It also fills in the branch of `config`.
@@ -102,6 +116,11 @@ impl Engine {
             return Ok(file.base.clone());
         }
         self.base_at_tip(repo, branch).await
+    }
+
+    /// For what needs no test command.
+    pub(crate) async fn current_config(&self, repo: &Repo) -> Result<ForqConfig> {
+        Ok(self.config_file(repo).await?.parse()?.config)
     }
 
     /// The plan for the repository as it stands now.
@@ -134,17 +153,4 @@ impl Engine {
             whole_day,
         }
     }
-}
-
-/// `forq.yml` as the user has it now, committed or not.
-pub fn working_tree_config(root: &Path) -> Result<ForqConfig> {
-    let Some(path) = FILE_NAMES.iter().map(|name| root.join(name)).find(|path| path.is_file())
-    else {
-        return Ok(ForqConfig::default());
-    };
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(&path)
-        .and_then(|file| file.take(MAX_CONFIG_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|error| Error::BadRequest(format!("cannot read {}: {error}", path.display())))?;
-    Ok(forq_config::parse(&bytes)?)
 }

@@ -22,12 +22,17 @@ pub struct Settings {
     pub own_checks: Vec<Check>,
     /// The environment's, or the demo's.
     pub(crate) given_models: std::result::Result<Vec<ModelProvider>, ProviderError>,
+    /// The environment's own for triage. Without one, the runs' model judges.
+    pub(crate) triage_model: std::result::Result<ModelProvider, ProviderError>,
     /// The demo's scripted model has none.
     pub(crate) key_file: Option<KeyFile>,
     pub(crate) personal_addresses: PersonalAddresses,
     pub(crate) owner_token: Option<String>,
     pub(crate) coven_home: Option<PathBuf>,
     pub(crate) workers: usize,
+    /// Beside those: a triage needs no fork, and only waits for the model.
+    pub(crate) triage_workers: usize,
+    pub(crate) triage_time: Duration,
     /// The live runs of one person without write access.
     pub(crate) max_reader_runs: usize,
     /// How long a dead worker's run waits before another takes it.
@@ -77,6 +82,7 @@ impl Settings {
             own_checks: Vec::new(),
             database_url: env.text("FORQ_DATABASE_URL"),
             given_models: ModelProvider::all_from_env(|name| env.text(name)),
+            triage_model: ModelProvider::for_triage(|name| env.text(name)),
             personal_addresses: env
                 .parsed(
                     "FORQ_PERSONAL_PROVIDERS",
@@ -89,6 +95,10 @@ impl Settings {
             workers: env
                 .count("FORQ_WORKERS")?
                 .map_or(cores.max(4), |count| count.min(1024) as usize),
+            triage_workers: env
+                .count("FORQ_TRIAGE_WORKERS")?
+                .map_or(16, |count| count.min(1024) as usize),
+            triage_time: env.duration("FORQ_TRIAGE_TIME")?.unwrap_or(Duration::from_mins(5)),
             max_reader_runs: env
                 .count("FORQ_MAX_READER_RUNS")?
                 .map_or(2, |count| count.min(1024) as usize),
@@ -121,6 +131,7 @@ impl Settings {
     /// From here on, no stored key is read or written.
     pub fn use_scripted_model(&mut self, provider: ModelProvider, price: Price) {
         self.prices.suggest(&provider.model, price);
+        self.triage_model = Ok(provider.clone());
         (self.given_models, self.key_file) = (Ok(vec![provider]), None);
         self.github.credentials = None;
     }

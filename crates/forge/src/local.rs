@@ -1,6 +1,7 @@
 //! A git repository on this machine. A pull request is a branch. forq adds objects and that one
 //! ref, and never touches the working tree, the index or `HEAD`.
 
+use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
@@ -72,6 +73,14 @@ impl LocalForge {
         let (commit, branch) =
             tokio::try_join!(self.resolve("HEAD"), self.branch_named_by("HEAD", "refs/heads/"))?;
         Ok(Checkout { commit: commit.ok_or_else(|| Error::NoCommits(self.root.clone()))?, branch })
+    }
+
+    /// The paths that are tracked, and the others that git does not ignore.
+    pub async fn working_files(&self) -> Result<Vec<String>> {
+        let all = ["-z", "--cached", "--others", "--exclude-standard"];
+        let listed = self.git("ls-files").args(all).text().await?;
+        let paths = BTreeSet::from_iter(listed.split_terminator('\0'));
+        Ok(paths.into_iter().map(str::to_owned).collect())
     }
 
     /// The branch that `origin` calls its default, else the one that is checked out.

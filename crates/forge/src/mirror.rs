@@ -154,6 +154,12 @@ impl Mirror {
             .collect())
     }
 
+    /// Asked without reading the file.
+    pub async fn is_larger(&self, entry: &plumbing::Entry, bytes: usize) -> Result<bool> {
+        let size = self.git("cat-file").args(["-s", &entry.id]).text().await?;
+        Ok(!size.parse().is_ok_and(|size: usize| size <= bytes))
+    }
+
     pub async fn contents(&self, entries: Entries) -> Result<Edits> {
         let request = plumbing::content_request(&entries);
         let batch = if request.is_empty() {

@@ -46,7 +46,7 @@ pub fn read_changes(output: &[u8]) -> Result<Entries> {
 pub fn content_request(entries: &Entries) -> Vec<u8> {
     let present = entries.iter().filter_map(|(_, entry)| entry.as_ref());
     let blobs = present.filter(|entry| entry.mode != FileMode::Submodule);
-    blobs.flat_map(|entry| entry.id.bytes().chain([b'\n'])).collect()
+    blobs.flat_map(|entry| entry.id.bytes().chain(*b"\n")).collect()
 }
 
 /// Joins the entries with the answer to their [`content_request`].

@@ -1,6 +1,8 @@
 //! Batches, and how each keeps count of its runs.
 
-use forq_shared::{Asker, BatchId, BatchStatus, RepoId, RunCounts, RunStatus, Timestamp};
+use forq_shared::{
+    ActionKind, Asker, BatchId, BatchStatus, RepoId, RunCounts, RunStatus, Timestamp,
+};
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, Condition, ConnectionTrait, DatabaseTransaction, EntityTrait,
     IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
@@ -19,6 +21,7 @@ const FAILURES_BEFORE_PAUSE: i64 = 3;
 pub struct BatchRecord {
     pub id: BatchId,
     pub repo_id: RepoId,
+    pub action: ActionKind,
     /// As it was set. Budgets and the switch for all work may hold a running batch too.
     pub status: BatchStatus,
     pub note: Option<String>,
@@ -146,6 +149,7 @@ fn to_record(row: batch::Model) -> Result<BatchRecord> {
     Ok(BatchRecord {
         id: row.id.into(),
         repo_id: row.repo_id.into(),
+        action: column::word(&row.action)?,
         status: column::word(&row.status)?,
         note: row.note,
         payer: row.payer.as_deref().map(column::from_json).transpose()?,

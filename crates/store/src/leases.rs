@@ -33,19 +33,21 @@ impl Lease {
 
 pub(crate) const SINGLES: &str = "";
 pub(crate) const READERS: &str = "readers";
+pub(crate) const TRIAGES: &str = "triages";
 
 /// Runs that wait their turn in order: a batch, or the single requests of one repository's
-/// writers, or of its readers.
+/// writers, or of its readers, or for triage.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Line {
     pub repo: RepoId,
     pub batch: Option<BatchId>,
     pub of_readers: bool,
+    pub is_triage: bool,
 }
 
 impl Line {
     pub fn of_writers(repo: RepoId) -> Self {
-        Self { repo, batch: None, of_readers: false }
+        Self { repo, batch: None, of_readers: false, is_triage: false }
     }
 
     pub fn is_of_writers(&self) -> bool {
@@ -53,7 +55,11 @@ impl Line {
     }
 
     fn queue(&self) -> &str {
-        let singles = if self.of_readers { READERS } else { SINGLES };
+        let singles = match self {
+            Self { is_triage: true, .. } => TRIAGES,
+            Self { of_readers: true, .. } => READERS,
+            _ => SINGLES,
+        };
         self.batch.as_ref().map_or(singles, BatchId::as_str)
     }
 }
@@ -68,11 +74,12 @@ pub struct Claim {
 impl Store {
     /// Those in which a single request waits.
     pub async fn lines_of_singles(&self) -> Result<Vec<Line>> {
-        let waiting = unleased(false).filter(run::Column::Queue.is_in([SINGLES, READERS]));
+        let waiting = unleased(false).filter(run::Column::Queue.is_in([SINGLES, READERS, TRIAGES]));
         let lines = waiting.select_only().columns([run::Column::RepoId, run::Column::Queue]);
         let lines = lines.distinct().into_tuple::<(String, String)>().all(&self.reads).await?;
         let line = |(repo, queue): (String, String)| Line {
             of_readers: queue == READERS,
+            is_triage: queue == TRIAGES,
             ..Line::of_writers(repo.into())
         };
         Ok(lines.into_iter().map(line).collect())

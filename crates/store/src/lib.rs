@@ -34,7 +34,10 @@ pub use error::{Error, Result};
 pub use events::*;
 pub use github::*;
 pub use goldens::*;
-pub use issues::{Edit, IssueCursor, IssueFilter, Mirrored, NewChange};
+pub use issues::{
+    Approval, Edit, IssueCursor, IssueFilter, Mirrored, NewChange, NewVerdict, ProposalFilter,
+    StoredVerdict, TextCursor, WrittenText,
+};
 pub use leases::{Claim, Lease, Line};
 pub use new_runs::{Created, NewBatch, NewRun, RunOrder};
 pub use repos::NewRepo;

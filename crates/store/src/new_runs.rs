@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use forq_shared::{
     ActionKind, AgentId, Asker, BatchId, BatchStatus, EventBody, FixStrategy, FundingMode,
-    IssueNumber, PlannedIssue, Progress, RepoId, Run, RunId, RunPhase, RunStatus, TargetType,
+    IssueNumber, PlannedIssue, Progress, RepoId, Run, RunId, RunPhase, RunStatus,
 };
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::connect::Durability;
 use crate::control::Changes;
 use crate::entities::{batch, issue, run, run_detail, run_event};
-use crate::leases::{READERS, SINGLES, grant};
+use crate::leases::{READERS, SINGLES, TRIAGES, grant};
 use crate::runs::{save, to_run};
 use crate::{Claim, Error, Lease, Money, RequestKey, Result, Store, column, events, succession};
 
@@ -27,12 +27,25 @@ const RUNS_PER_STATEMENT: usize = 16;
 /// What runs that are asked for together have in common.
 pub struct RunOrder {
     pub repo_id: RepoId,
-    pub strategy: FixStrategy,
-    pub agent: AgentId,
+    pub action: ActionKind,
+    /// These two are for `implement`.
+    pub strategy: Option<FixStrategy>,
+    pub agent: Option<AgentId>,
     pub funding: FundingMode,
     pub asker: Asker,
     pub checkpoint: serde_json::Value,
     pub key: Option<RequestKey>,
+}
+
+impl RunOrder {
+    /// For a run that is not in a batch.
+    fn queue(&self) -> &'static str {
+        match self.action {
+            ActionKind::Triage => TRIAGES,
+            _ if self.asker.is_writer => SINGLES,
+            _ => READERS,
+        }
+    }
 }
 
 pub struct NewRun {
@@ -68,19 +81,17 @@ impl Store {
         let NewRun { order, issue, parent_run_id, attended_for, most_of_a_reader } = new;
         let write = self.write(Durability::Synced).await?;
         let mut changes = Changes::lock(&write.db).await?;
-        let live =
-            live_runs(&order.repo_id).filter(run::Column::TargetNumber.eq(i64::from(issue.number)));
+        let live = live_runs(&order).filter(run::Column::TargetNumber.eq(i64::from(issue.number)));
         if let Some(mut row) = live.lock_exclusive().one(&write.db).await? {
             let mut lease = None;
             if parent_run_id.is_none() {
                 if order.asker.is_writer && row.lease_expires_at <= column::now() {
                     if row.batch_id.as_ref() == Some(&row.queue) {
                         if row.started_at.is_none() {
-                            (row.agent, row.strategy) =
-                                (Some(order.agent.to_string()), Some(order.strategy.to_string()));
+                            (row.agent, row.strategy) = (text(&order.agent), text(&order.strategy));
                         }
                         (row.queue, row.funding) =
-                            (SINGLES.to_owned(), Some(order.funding.to_string()));
+                            (order.queue().to_owned(), Some(order.funding.to_string()));
                         (row.asker_id, row.asker_login) =
                             (order.asker.id.clone(), order.asker.login.clone());
                     }
@@ -124,10 +135,8 @@ impl Store {
         let NewBatch { order, issues, budget, run_budget, day_budget } = new;
         let write = self.write(Durability::Synced).await?;
         let mut changes = Changes::lock(&write.db).await?;
-        let live = live_runs(&order.repo_id)
-            .select_only()
-            .column(run::Column::TargetNumber)
-            .into_tuple::<i64>();
+        let live =
+            live_runs(&order).select_only().column(run::Column::TargetNumber).into_tuple::<i64>();
         let busy: HashSet<IssueNumber> =
             live.all(&write.db).await?.into_iter().map(column::number).collect::<Result<_>>()?;
 
@@ -151,6 +160,7 @@ impl Store {
             let batch = batch::Model {
                 id: id.clone(),
                 repo_id: order.repo_id.to_string(),
+                action: order.action.to_string(),
                 status: BatchStatus::Running.to_string(),
                 note: None,
                 payer: (order.funding == FundingMode::ContributorByo)
@@ -195,12 +205,15 @@ async fn record(db: &DatabaseTransaction, order: &RunOrder, answer: &impl Serial
     }
 }
 
-fn live_runs(repo: &RepoId) -> Select<run::Entity> {
-    let of_issues = run::Column::TargetType.eq(TargetType::Issue.as_str());
+fn live_runs(order: &RunOrder) -> Select<run::Entity> {
     run::Entity::find()
-        .filter(run::Column::RepoId.eq(repo.as_str()))
+        .filter(run::Column::RepoId.eq(order.repo_id.as_str()))
         .filter(run::Column::Live.eq(true))
-        .filter(of_issues)
+        .filter(run::Column::Action.eq(order.action.as_str()))
+}
+
+fn text(value: &Option<impl ToString>) -> Option<String> {
+    value.as_ref().map(ToString::to_string)
 }
 
 fn queued(order: &RunOrder, issue: PlannedIssue, change: i64) -> Result<run::Model> {
@@ -209,20 +222,20 @@ fn queued(order: &RunOrder, issue: PlannedIssue, change: i64) -> Result<run::Mod
         // Version 7 ids sort by time, so they also order the queue and page the lists.
         id: uuid::Uuid::now_v7().to_string(),
         repo_id: order.repo_id.to_string(),
-        action: ActionKind::Implement.to_string(),
+        action: order.action.to_string(),
         status: status.to_string(),
-        target_type: TargetType::Issue.to_string(),
+        target_type: issue.kind.to_string(),
         target_number: issue.number.into(),
         live: Some(true),
         attended: false,
-        queue: if order.asker.is_writer { SINGLES } else { READERS }.to_owned(),
+        queue: order.queue().to_owned(),
         lease_token: None,
         lease_expires_at: 0,
         claims: 0,
         last_seq: 1,
         change,
-        strategy: Some(order.strategy.to_string()),
-        agent: Some(order.agent.to_string()),
+        strategy: text(&order.strategy),
+        agent: text(&order.agent),
         funding: Some(order.funding.to_string()),
         asker_id: order.asker.id.clone(),
         asker_login: order.asker.login.clone(),
@@ -244,14 +257,17 @@ fn queued(order: &RunOrder, issue: PlannedIssue, change: i64) -> Result<run::Mod
     })
 }
 
-/// With each run's checkpoint and first event, and as its issue's latest run.
+/// With each run's checkpoint and first event, and a fix as its issue's latest run.
 async fn insert(
     db: &DatabaseTransaction,
     order: &RunOrder,
     rows: &[run::Model],
     changes: &mut Changes,
 ) -> Result<()> {
-    succession::take_over(db, &order.repo_id, rows, changes).await?;
+    let is_fix = order.action == ActionKind::Implement;
+    if is_fix {
+        succession::take_over(db, &order.repo_id, rows, changes).await?;
+    }
     let (checkpoint, first_event) = (
         column::to_json(&order.checkpoint)?,
         [EventBody::Status { status: RunStatus::Queued, message: None }],
@@ -273,11 +289,13 @@ async fn insert(
         .await?;
     run_detail::Entity::insert_many(details).exec_without_returning(db).await?;
     run_event::Entity::insert_many(first_events).exec_without_returning(db).await?;
+    if !is_fix {
+        return Ok(());
+    }
 
     let of_this_issue = Expr::col((run::Entity, run::Column::TargetNumber))
         .equals((issue::Entity, issue::Column::Number));
-    let live_run =
-        live_runs(&order.repo_id).select_only().column(run::Column::Id).filter(of_this_issue);
+    let live_run = live_runs(order).select_only().column(run::Column::Id).filter(of_this_issue);
     issue::Entity::update_many()
         .col_expr(issue::Column::LatestRunId, Expr::from(live_run.into_query()))
         .col_expr(issue::Column::Progress, Expr::value(Progress::Working.as_str()))

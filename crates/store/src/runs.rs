@@ -1,8 +1,8 @@
 //! Reading runs.
 
 use forq_shared::{
-    ActionTarget, Asker, BatchId, FixStrategy, Outcome, RepoId, RepoTotals, Run, RunCounts, RunId,
-    RunResult, RunStatus,
+    ActionKind, ActionTarget, Asker, BatchId, FixStrategy, Outcome, RepoId, RepoTotals, Run,
+    RunCounts, RunId, RunResult, RunStatus,
 };
 use sea_orm::sea_query::Expr;
 use sea_orm::{
@@ -21,6 +21,7 @@ pub struct RunFilter {
     pub among: Among,
     pub repo_id: Option<RepoId>,
     pub batch_id: Option<BatchId>,
+    pub action: Option<ActionKind>,
     pub status: Option<RunStatus>,
     /// Only runs that no other has continued, of issues that are open.
     pub unanswered: bool,
@@ -68,6 +69,9 @@ impl Store {
             })
             .apply_if(filter.batch_id.as_ref(), |query, id| {
                 query.filter(run::Column::BatchId.eq(id.as_str()))
+            })
+            .apply_if(filter.action, |query, action| {
+                query.filter(run::Column::Action.eq(action.as_str()))
             })
             .apply_if(filter.status, |query, status| {
                 query.filter(run::Column::Status.eq(status.as_str()))
@@ -156,7 +160,8 @@ pub(crate) async fn count_runs(db: &impl ConnectionTrait, which: Condition) -> R
             | RunStatus::Provisioning
             | RunStatus::Implementing
             | RunStatus::Testing => &mut counts.queued,
-            RunStatus::PrOpened | RunStatus::Completed => &mut counts.pr_opened,
+            RunStatus::PrOpened => &mut counts.pr_opened,
+            RunStatus::Completed => &mut counts.completed,
             RunStatus::NeedsHuman => &mut counts.needs_human,
             RunStatus::Aborted => &mut counts.aborted,
             RunStatus::Failed => &mut counts.failed,

@@ -1,7 +1,8 @@
 //! Which run an issue stands on. A new run takes over from the earlier ones, so that nobody replies
-//! to those. If it is aborted or fails, an earlier branch or question counts again.
+//! to those. If it is aborted or fails, an earlier branch or question counts again. Triage
+//! runs stand apart from all this.
 
-use forq_shared::{Progress, RepoId, RunStatus};
+use forq_shared::{ActionKind, Progress, RepoId, RunStatus};
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
     ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select,
@@ -16,6 +17,7 @@ fn runs_of(repo: &str, issues: impl IntoIterator<Item = i64>) -> Select<run::Ent
     run::Entity::find()
         .filter(run::Column::RepoId.eq(repo))
         .filter(run::Column::TargetNumber.is_in(issues))
+        .filter(run::Column::Action.eq(ActionKind::Implement.as_str()))
 }
 
 /// Closing an issue is an answer too.
@@ -54,6 +56,9 @@ pub async fn settle(
     ended: &run::Model,
     changes: &mut Changes,
 ) -> Result<()> {
+    if ended.action != ActionKind::Implement.as_str() {
+        return Ok(());
+    }
     let has_something = [RunStatus::PrOpened, RunStatus::NeedsHuman].map(RunStatus::as_str);
     if !has_something.contains(&ended.status.as_str()) {
         let earlier = runs_of(&ended.repo_id, [ended.target_number])

@@ -13,6 +13,7 @@ mod pages;
 mod sample;
 mod table;
 mod tracker;
+mod triage;
 
 #[tokio::main]
 async fn main() {
@@ -34,6 +35,9 @@ async fn main() {
     }
     if is_wanted("pages") {
         pages::measure().await;
+    }
+    if is_wanted("triage") {
+        triage::measure().await;
     }
     if is_wanted("events") {
         events::storing().await;

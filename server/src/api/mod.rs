@@ -15,6 +15,7 @@ mod runtimes;
 mod settings;
 mod status;
 mod trees;
+mod triage;
 mod webhooks;
 mod work;
 
@@ -32,6 +33,7 @@ pub fn router() -> Router {
         .merge(repos::routes())
         .merge(issues::routes())
         .merge(actions::routes())
+        .merge(triage::routes())
         .merge(batches::routes())
         .merge(work::routes())
         .merge(runs::routes())

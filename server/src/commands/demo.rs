@@ -66,7 +66,7 @@ impl Demo {
         let notice = if self.live { LIVE } else { SCRIPTED };
         let banner = format!("{notice} For commands, set FORQ_DATA_DIR={data_dir}");
         terminal::note(&banner);
-        dashboard.serve(Some(banner), Some(&format!("/repos/{repo}/queue"))).await
+        dashboard.serve(Some(banner), Some(&format!("/repos/{repo}/triage"))).await
     }
 }
 

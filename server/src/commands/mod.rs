@@ -1,10 +1,13 @@
 //! The command line.
 
+mod config;
 mod demo;
 mod demo_folder;
 mod doctor;
 mod fix;
+mod init;
 mod serve;
+mod triage_file;
 mod uncommitted;
 mod verify;
 
@@ -25,6 +28,7 @@ const STACK_BYTES: usize = 8 << 20;
 const EXAMPLES: &str = "Examples:
   forq demo                                    See it work; needs no key
   forq fix \"parse('') panics on empty input\"   Fix a bug in this repository
+  forq triage                                  Rank the queue, and find its duplicates
   forq burndown --label bug --budget 20        Fix many issues of the queue
   forq repos add . && forq serve               Work through a queue in the browser";
 
@@ -43,6 +47,8 @@ enum Job {
     Demo(demo::Demo),
     Fix(fix::Fix),
     Verify(verify::Verify),
+    Init(init::Init),
+    Config(config::Config),
     Serve(serve::Serve),
     #[command(flatten)]
     Client(Command),
@@ -81,9 +87,16 @@ impl Job {
             Self::Demo(demo) => demo.run().await,
             Self::Fix(fix) => fix.run().await,
             Self::Verify(verify) => verify.run().await,
+            Self::Init(init) => init.run().await,
+            Self::Config(config) => config.run().await,
             Self::Serve(serve) => serve.run().await,
             Self::Client(Command::Login(login)) => login.run().await.map(|()| Exit::Success),
             Self::Client(Command::Logout(logout)) => logout.run().map(|()| Exit::Success),
+            Self::Client(Command::Triage(ref triage))
+                if let Some((file, json)) = triage.export() =>
+            {
+                triage_file::run(file, json)
+            }
             Self::Client(command) => connect::with_server(async |to| command.run(to).await).await,
             Self::Doctor(doctor) => doctor.run().await,
         }

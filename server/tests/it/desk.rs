@@ -64,6 +64,12 @@ impl Desk {
         repo
     }
 
+    /// `issues` is a list of `NewIssue`, as JSON or not.
+    pub async fn import(&self, issues: impl serde::Serialize) {
+        let request = serde_json::from_value(serde_json::json!({ "issues": issues })).unwrap();
+        self.client.import_issues(&self.repo, &request).await.unwrap();
+    }
+
     pub fn stall_at(&self, name: &str) {
         self.install.program_on_path(&format!("stall-at-{name}"), "");
     }

@@ -2,8 +2,8 @@
 
 use forq_client::Error;
 use forq_shared::{
-    BatchActionRequest, GithubActionRequest, GithubOp, HistoryQuery, ImportIssuesRequest,
-    IssueChange, IssueNumber, IssueSort, ListIssuesQuery, QueueCounts, QueueHistory,
+    BatchActionRequest, GithubActionRequest, GithubOp, HistoryQuery, IssueChange, IssueNumber,
+    IssueSort, ListIssuesQuery, QueueCounts, QueueHistory,
 };
 use serde_json::{Value, json};
 
@@ -20,11 +20,6 @@ async fn tracker(issues: Value) -> (Desk, forq_testkit::Project) {
 }
 
 impl Desk {
-    async fn import(&self, issues: Value) {
-        let issues = serde_json::from_value(issues).unwrap();
-        self.client.import_issues(&self.repo, &ImportIssuesRequest { issues }).await.unwrap();
-    }
-
     /// Two at a time, so that each list also tries its cursor.
     async fn listed(&self, query: Value) -> Vec<IssueNumber> {
         let mut query =

@@ -37,3 +37,4 @@ mod runtimes;
 mod scenario;
 mod search;
 mod settings;
+mod triage;

@@ -1,6 +1,6 @@
 //! A batch's progress, its cost and its switches.
 
-use forq_shared::{Batch, BatchId, BatchStatus, ListRunsQuery, RunCounts, RunStatus};
+use forq_shared::{ActionKind, Batch, BatchId, BatchStatus, ListRunsQuery, RunCounts, RunStatus};
 use leptos::prelude::*;
 
 use super::{AbortSwitch, LiveActivity, Switch};
@@ -19,6 +19,7 @@ struct Part {
 /// In the order of the bar. A batch's runs never publish a draft: a reply's run is outside it.
 const PARTS: &[Part] = &[
     Part { status: RunStatus::PrOpened, name: "verified", count: |counts| counts.pr_opened },
+    Part { status: RunStatus::Completed, name: "triaged", count: |counts| counts.completed },
     Part { status: RunStatus::NeedsHuman, name: "for you", count: |counts| counts.needs_human },
     Part { status: RunStatus::Failed, name: "failed", count: |counts| counts.failed },
     Part { status: RunStatus::Aborted, name: "aborted", count: |counts| counts.aborted },
@@ -42,6 +43,7 @@ fn strip(activity: LiveActivity, batch: Memo<Batch>) -> impl IntoView {
     let status = Memo::new(move |_| batch.read().status);
     let counts = Memo::new(move |_| batch.read().counts);
     let id = batch.read_untracked().id.clone();
+    let is_triage = batch.read_untracked().action == ActionKind::Triage;
     let its_runs = ListRunsQuery { batch_id: Some(id.clone()), ..ListRunsQuery::default() };
 
     let share = |part: &'static Part| {
@@ -65,7 +67,8 @@ fn strip(activity: LiveActivity, batch: Memo<Batch>) -> impl IntoView {
     };
     let done = move || {
         let counts = counts.get();
-        format!("Batch: {} of {} done", counts.total() - counts.live(), counts.total())
+        let name = if is_triage { "Triage" } else { "Batch" };
+        format!("{name}: {} of {} done", counts.total() - counts.live(), counts.total())
     };
     let cost = move || {
         let batch = batch.read();

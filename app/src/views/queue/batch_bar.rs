@@ -96,11 +96,13 @@ pub fn BatchBar(planner: Planner, labels: Memo<Vec<String>>) -> impl IntoView {
 fn burn(planner: Planner, shown: Option<Preview>) -> impl IntoView {
     let (choice, batch) = shown.map(|shown| (shown.choice, shown.batch)).unzip();
     let batch = batch.flatten().and_then(Result::ok);
-    let (key, issues) = batch.map(|batch| (batch.key, batch.issues)).unwrap_or_default();
+    let (key, issues, triage_first) =
+        batch.map(|batch| (batch.key, batch.issues, batch.triage_first)).unwrap_or_default();
     let is_idle = issues.0.is_empty();
     let disabled = Signal::derive(move || is_idle || *planner.choice.read() != choice);
     view! {
         <Hidden name="key" value=key />
+        <Hidden name="triage_first" value=triage_first />
         <Hidden name="issues" value=issues />
         <Button variant=Variant::Primary icon_left=Glyph::Play disabled loading=planner.start.pending() attr:data-key="b">"Burn down"</Button>
     }
@@ -176,7 +178,10 @@ fn cost(preview: BatchPreview) -> impl IntoView {
         (_, None, None) => "cost unknown".to_owned(),
     };
     let model = preview.model.map(|model| format!(" on {model}")).unwrap_or_default();
-    let mut terms = vec![format!("{} with {}{model}", preview.strategy, preview.agent)];
+    let mut terms = vec![preview.approach + &model];
+    if preview.triage_first {
+        terms.push("where triage finds it worth fixing".to_owned());
+    }
     if preview.max_cost_usd.is_some_and(|most| most > 0.0) {
         terms.push(format!("up to {} a run", usd(preview.run_budget_usd)));
     }

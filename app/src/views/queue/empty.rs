@@ -1,6 +1,6 @@
 //! What stands in place of no rows.
 
-use forq_shared::GH_EXPORT;
+use forq_shared::{GH_EXPORT, IssueSort};
 use leptos::prelude::*;
 
 use super::Queue;
@@ -30,9 +30,14 @@ pub fn empty(queue: Queue, QueueQuery { filter, cursor, .. }: &QueueQuery) -> An
             (Glyph::Issue, "No such issues", "No open issue is at this stage.")
         }
     };
+    let closest = (filter.search.is_some() && filter.sort != IssueSort::Match).then(|| {
+        let href = queue.path_where(|filter| filter.sort = IssueSort::Match);
+        view! { <LinkButton href icon_left=Glyph::Search>"Show the closest matches"</LinkButton> }
+    });
     view! {
         <EmptyState icon title>
             <p>{advice}</p>
+            {closest}
             <LinkButton href=everything>"Clear the filters"</LinkButton>
         </EmptyState>
     }

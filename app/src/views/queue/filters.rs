@@ -110,8 +110,11 @@ fn menus(filter: QueueFilter, known: &[String]) -> impl IntoView + use<> {
         .into_iter()
         .chain(unknown.into_iter().chain(known).map(|name| (name.as_str(), name.as_str())));
     let labels = labels.map(option).collect();
-    let sorts =
-        IssueSort::ALL.iter().map(|sort| option((sort.as_str(), sort_name(*sort)))).collect();
+    let sorts = IssueSort::ALL
+        .iter()
+        .filter(|sort| **sort != IssueSort::Match || filter.search.is_some())
+        .map(|sort| option((sort.as_str(), sort_name(*sort))))
+        .collect();
     view! {
         {filter.pulls.then(|| view! { <Hidden name="tab" value="pulls" /> })}
         <Select label="Show" name="show" options=shows value=filter.show.names().0 />
@@ -126,5 +129,7 @@ const fn sort_name(sort: IssueSort) -> &'static str {
         IssueSort::Oldest => "Oldest",
         IssueSort::Updated => "Last updated",
         IssueSort::Comments => "Most comments",
+        IssueSort::Worth => "Most worth fixing",
+        IssueSort::Match => "Best match",
     }
 }

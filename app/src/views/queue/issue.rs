@@ -7,18 +7,21 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 
 use super::Queue;
-use super::changes::{ChangeForm, LabelButton, Submit};
+use super::changes::{ChangeForm, LabelButton, Origin, Submit};
 use super::list::{FixButton, held_run, is_fixable, next_step, stage_badge};
 use crate::api::{IssueReport, Verb};
 use crate::queue_query::Panel;
 use crate::selection::Numbers;
 use crate::text::visible;
-use crate::ui::{Age, Badge, Glyph, Icon, Labels, LinkButton, Size, StatusPill, Variant, ticked};
+use crate::ui::{
+    Age, Badge, Button, Drawn, Glyph, Hidden, Icon, Labels, LinkButton, PostForm, Size, StatusPill,
+    Variant, ticked,
+};
 use crate::views::approve::approve_button;
 use crate::{format, paths};
 
 pub fn detail(queue: Queue, report: IssueReport, labels: Memo<Vec<String>>) -> impl IntoView {
-    let IssueReport { issue: IssueDetail { item, body, comments }, earlier_comments, runs } =
+    let IssueReport { issue: IssueDetail { item, body, comments }, earlier_comments, runs, triage } =
         report;
     let (number, actions) = (item.number, actions(queue, &item, labels));
     let body = if body.trim().is_empty() { "<p>No description.</p>".to_owned() } else { body };
@@ -44,6 +47,7 @@ pub fn detail(queue: Queue, report: IssueReport, labels: Memo<Vec<String>>) -> i
             {actions}
             {(!runs.is_empty()).then(|| view! { <ol class="card issue-runs" aria-label="Runs">{runs.into_iter().map(run).collect_view()}</ol> })}
             <div class="markdown" inner_html=body></div>
+            {triage.map(Drawn::show)}
             {earlier}
             {comments.into_iter().map(comment).collect_view()}
             {comment_form(queue, number)}
@@ -61,6 +65,7 @@ fn actions(queue: Queue, item: &QueueItem, labels: Memo<Vec<String>>) -> impl In
     let next = item.latest_run.as_ref().and_then(next_step);
     let (variant, fix) =
         if next.is_some() { (Variant::Secondary, "Run again") } else { (Variant::Primary, "Fix") };
+    let may_triage = item.state == IssueState::Open && queue.rights.get_value().write;
     let (verb, name) = match item.state {
         IssueState::Closed => (Verb::Reopen, "Reopen"),
         _ if item.kind == TargetType::Pr => (Verb::Close, "Close pull request"),
@@ -71,6 +76,13 @@ fn actions(queue: Queue, item: &QueueItem, labels: Memo<Vec<String>>) -> impl In
             {next.map(|(name, href)| view! { <LinkButton href variant=Variant::Primary size=Size::Sm>{name}</LinkButton> })}
             {held.map(|held| approve_button(queue.approve, held, number, Variant::Secondary))}
             {fixable.then(|| view! { <FixButton queue number variant name=fix /> })}
+            {may_triage.then(|| view! {
+                <PostForm action=queue.triage>
+                    <Origin queue />
+                    <Hidden name="issue" value=number />
+                    <Button size=Size::Sm icon_left=Glyph::Search loading=queue.triage.pending() attr:data-key="t">"Triage"</Button>
+                </PostForm>
+            })}
             <LabelButton queue id="label-issue" issues=Numbers(vec![number]) title=format!("Label #{number}") labels size=Size::Sm />
             {(!is_final).then(|| view! {
                 <ChangeForm queue issues=Numbers(vec![number])>
@@ -85,8 +97,9 @@ fn actions(queue: Queue, item: &QueueItem, labels: Memo<Vec<String>>) -> impl In
 }
 
 fn run(run: Run) -> impl IntoView {
+    let advice = run.verdict().map(|verdict| verdict.advice());
     let (status, outcome, result) = (run.status, run.outcome(), run.result.unwrap_or_default());
-    let gist = result.question.or(result.branch).or(result.reason).or(run.error);
+    let gist = advice.or(result.question).or(result.branch).or(result.reason).or(run.error);
     view! {
         <li>
             <a href=paths::run(&run.id)>

@@ -196,6 +196,9 @@ fn title(queue: Queue, item: &QueueItem) -> impl IntoView + use<> {
             </span>
         }
     });
+    let advice = item.triage.filter(|_| item.state == IssueState::Open).map(|mark| {
+        view! { <span class="advice" title="By triage">{mark.to_string()}</span> }
+    });
     let branch = item.pull.as_ref().map(|pull| {
         view! { <span class="branch"><Icon glyph=Glyph::Branch /> <span class="truncate">{visible(&pull.head_ref)}</span></span> }
     });
@@ -206,6 +209,7 @@ fn title(queue: Queue, item: &QueueItem) -> impl IntoView + use<> {
             <a class="row-link truncate" href=queue.path_with(Panel::Issue(item.number)) data-noscroll="">{ticked(&item.title)}</a>
             <span class="labels"><Labels labels href=move |label| queue.path_labelled(label) /></span>
             {stage}
+            {advice}
             {branch}
             {comments}
         </div>

@@ -78,6 +78,12 @@ fn headline(report: &RunReport) -> (Tone, Glyph, &'static str) {
         (_, Some(Outcome::NoChange)) => (Tone::Warning, Glyph::Alert, "The agent changed nothing"),
         (_, Some(Outcome::OverBudget)) => (Tone::Warning, Glyph::Alert, "The budget ran out"),
         (_, Some(Outcome::Question)) => (Tone::Info, Glyph::Question, "The agent has a question"),
+        (RunStatus::Completed, None) if report.run.is_triage() => {
+            (Tone::Neutral, Glyph::Tag, "Triaged")
+        }
+        (RunStatus::Completed, None) => {
+            (Tone::Neutral, Glyph::Tag, "Not attempted, on triage's advice")
+        }
         (status, None) => (Tone::Neutral, Glyph::Issue, status_label(status, None)),
     }
 }
@@ -111,6 +117,10 @@ fn hold(run: &Run, result: &RunResult, actions: Actions, may_approve: bool) -> A
 fn in_progress(run: &Run, figures: AnyView, actions: Option<Actions>) -> impl IntoView + use<> {
     let note = run.timeline.last().and_then(|phase| phase.note.as_deref());
     let id = run.id.clone();
+    let promise = match run.is_triage() {
+        true => "Triage only proposes. Nothing changes until a person approves it.",
+        false => "A fix counts once forq has seen a test fail without it and pass with it.",
+    };
     let abort = actions.map(|Actions { abort, .. }| {
         view! {
             <PostForm action=abort>
@@ -127,7 +137,7 @@ fn in_progress(run: &Run, figures: AnyView, actions: Option<Actions>) -> impl In
                 <span class="verdict-mark"><Spinner /></span>
                 <div>
                     <h2 aria-live="polite">{visible(note.unwrap_or(status_label(run.status, None)))}</h2>
-                    <p class="prose">"A fix counts once forq has seen a test fail without it and pass with it."</p>
+                    <p class="prose">{promise}</p>
                 </div>
                 {abort}
             </header>

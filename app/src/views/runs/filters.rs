@@ -1,6 +1,6 @@
 //! Which runs are listed. All of it lives in the URL.
 
-use forq_shared::{ListRunsQuery, Repo, RunStatus};
+use forq_shared::{ActionKind, ListRunsQuery, Repo, RunStatus};
 use leptos::ev::Event;
 use leptos::prelude::*;
 use leptos::web_sys::Element;
@@ -14,10 +14,16 @@ pub fn filters(query: &ListRunsQuery, repos: &[Repo]) -> impl IntoView + use<> {
     let query = ListRunsQuery { cursor: None, ..query.clone() };
     let needs_you = paths::needing_you(query.clone());
     let is_inbox = run_list::is_inbox(&query);
-    let all = ListRunsQuery { status: None, unanswered: None, ..query.clone() };
+    let all = ListRunsQuery { action: None, status: None, unanswered: None, ..query.clone() };
+    let triage = ListRunsQuery { action: Some(ActionKind::Triage), ..all.clone() };
+    let is_triage = query.action == triage.action;
     let tab =
         |label, query, selected| Tab { label, href: paths::runs(query), count: None, selected };
-    let tabs = vec![tab("All", &all, !is_inbox), tab("Needs you", &needs_you, is_inbox)];
+    let tabs = vec![
+        tab("Fixes", &all, !is_inbox && !is_triage),
+        tab("Needs you", &needs_you, is_inbox),
+        tab("Triage", &triage, is_triage),
+    ];
 
     let any = |text: &str| std::iter::once((String::new(), text.to_owned()));
     let repos = any("All repositories")
@@ -51,6 +57,7 @@ pub fn filters(query: &ListRunsQuery, repos: &[Repo]) -> impl IntoView + use<> {
             <Tabs label="Which runs" tabs />
             <form class="filters" action=paths::RUNS on:change=on_change>
                 {batch}
+                {is_triage.then(|| view! { <Hidden name="action" value=ActionKind::Triage.as_str() /> })}
                 <Select label="Repository" name="repo" options=repos value=repo />
                 {by_status}
                 <span class="unhydrated"><Button size=Size::Sm>"Apply"</Button></span>

@@ -2,8 +2,8 @@ use clap::{Args, Subcommand};
 use forq_client::Client;
 use forq_shared::{Batch, BatchId, ListBatchesQuery, ResumeBatchRequest};
 
+use super::batch_start::dollars;
 use super::batch_watch::{self, Standing};
-use super::burndown::dollars;
 use super::paging::{Amount, show_list};
 use super::{Connection, Lifetime, repo_name, resend};
 use crate::render::batch;

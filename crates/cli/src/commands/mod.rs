@@ -1,4 +1,5 @@
 mod audit;
+mod batch_start;
 mod batch_watch;
 mod batches;
 mod burndown;
@@ -10,6 +11,7 @@ mod limits;
 mod login;
 mod model;
 mod paging;
+mod proposals;
 mod repo_name;
 mod repos;
 mod resend;
@@ -19,6 +21,7 @@ mod secret;
 mod selection;
 mod tokens;
 mod tree;
+mod triage;
 mod watch;
 mod work;
 
@@ -71,6 +74,12 @@ pub enum Command {
     Issues(Group<issues::Action>),
     /// List the pull requests: in a local repository, the branches that forq has published
     Pulls(Group<issues::Pulls>),
+    /// Have a model judge issues: what to fix, what is a duplicate, and what needs a question
+    #[command(override_usage = triage::USAGE, after_help = triage::EXAMPLES)]
+    Triage(triage::Triage),
+    /// List, approve and dismiss the labels, comments and closes that triage proposes
+    #[command(after_help = proposals::EXAMPLES)]
+    Proposals(Group<proposals::Action>),
     /// Fix an issue of the queue, and prove the fix
     #[command(after_help = implement::EXAMPLES)]
     Implement(implement::Implement),
@@ -137,6 +146,10 @@ impl Command {
                     .unwrap_or_default()
                     .pulls(client, json)
                     .await?;
+            }
+            Self::Triage(triage) => return triage.run(connection).await,
+            Self::Proposals(Group { action, json }) => {
+                return proposals::run(client, action, json).await;
             }
             Self::Implement(implement) => return implement.run(connection).await,
             Self::Burndown(burndown) => return burndown.run(connection).await,

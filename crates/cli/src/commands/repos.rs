@@ -3,12 +3,13 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use forq_client::Client;
 use forq_shared::{
-    AddRepoRequest, ConfigValue, ForgeKind, Repo, RepoOutcomes, RepoTotals, ResolvedForqConfig,
-    shell_word, short_sha, usd,
+    AddRepoRequest, ForgeKind, Repo, RepoOutcomes, RepoTotals, ResolvedForqConfig, shell_word,
+    short_sha, usd,
 };
 
 use super::repo_name;
 use crate::Failure;
+use crate::render::config;
 use crate::render::layout::{Facts, date_and_time, table};
 use crate::render::terminal::{self, STRONG, line, paint, show, text};
 
@@ -148,13 +149,7 @@ fn pulls(outcomes: RepoOutcomes) -> String {
 }
 
 fn settings(resolved: &ResolvedForqConfig) -> String {
-    let row = |ConfigValue { key, value, origin, has_effect }: &ConfigValue| {
-        let idle = if *has_effect { "" } else { " (no effect)" };
-        [key, &format!("{origin}{idle}"), value.as_deref().unwrap_or("-")].map(line)
-    };
-    let file = line(resolved.path.as_deref().unwrap_or("No forq.yml"));
-    let values = table(["KEY", "ORIGIN", "VALUE"], resolved.values.iter().map(row));
-    let problem = resolved.problem.as_ref().map(|problem| paint(terminal::BAD, &problem.message));
-    let commit = line(short_sha(&resolved.commit));
-    format!("{file} at {commit}\n\n{values}\n{}", problem.unwrap_or_default())
+    let ResolvedForqConfig { path, commit, values, problem, .. } = resolved;
+    let place = format!(" at {}", short_sha(commit));
+    config::settings(path.as_deref(), &place, values, problem.as_ref())
 }

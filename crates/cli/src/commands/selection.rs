@@ -48,6 +48,15 @@ impl Selection {
         !self.numbers.is_empty() || !self.ranges.is_empty()
     }
 
+    pub fn contains(&self, number: IssueNumber) -> bool {
+        self.numbers.contains(&number) || self.ranges.iter().any(|range| range.contains(&number))
+    }
+
+    /// Those that are not just within a range.
+    pub fn named(&self) -> impl Iterator<Item = IssueNumber> {
+        self.numbers.iter().copied()
+    }
+
     /// A range may have gaps, as where pull requests took numbers.
     pub async fn numbers(
         self,

@@ -9,7 +9,7 @@ use futures::TryStreamExt;
 
 use super::{Connection, Lifetime, resend};
 use crate::render::terminal::{self, line};
-use crate::render::{progress, summary};
+use crate::render::{progress, summary, triage};
 use crate::{Exit, Failure, Interrupts};
 
 #[derive(Debug, Args)]
@@ -29,6 +29,10 @@ pub struct StartOptions {
 }
 
 impl StartOptions {
+    pub fn new(detach: bool) -> Self {
+        Self { detach, progress: ProgressOptions { verbose: false } }
+    }
+
     /// Sends `request`, which starts a run, and watches that run unless told not to.
     pub async fn start(
         &self,
@@ -113,5 +117,10 @@ pub async fn show_run(client: &Client, run: &Run, json: bool) -> Result<(), Fail
     let repos = client.list_repos().await?.items;
     let path = repos.iter().find(|repo| repo.id == run.repo_id).and_then(|repo| repo.path.as_ref());
     let tree = client.get_tree(&run.id).await?;
-    terminal::print(&summary::run(run, &tree, path.map(Path::new)))
+    terminal::print(&summary::run(run, &tree, path.map(Path::new)))?;
+    if run.verdict().is_some_and(|verdict| !verdict.similar.is_empty()) {
+        let similar = client.similar_issues(&run.repo_id, run.target.number).await?;
+        terminal::print(&format!("\n{}", triage::similar(&similar.items)))?;
+    }
+    Ok(())
 }

@@ -4,16 +4,22 @@ mod dates;
 mod record;
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use forq_shared::limits::MAX_IMPORT_BYTES;
-use forq_shared::{IssueNumber, NewIssue};
+use forq_shared::{IssueNumber, NewIssue, counted, head};
 use serde_json::value::RawValue;
 
 pub use self::record::issue_number;
+use crate::render::terminal;
+use crate::{Failure, input};
 
 pub const MAX_FILE_BYTES: usize = 1 << 30;
 /// `gh api --paginate --slurp` prints an array of pages.
 const MAX_ARRAY_DEPTH: usize = 2;
+/// How many issues `gh` lists unless it is told otherwise.
+const GH_DEFAULT_LIMIT: usize = 30;
+const MAX_NEAR_BYTES: usize = 20;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Parsed {
@@ -51,6 +57,10 @@ pub enum Problem {
     Empty,
     #[error("not valid JSON ({0}); write one JSON object on each line, or one array of them")]
     Syntax(#[from] serde_json::Error),
+    #[error(
+        "not valid JSON at `{near}` ({error}); write one JSON object on each line, or one array of them"
+    )]
+    SyntaxAt { near: String, error: serde_json::Error },
     #[error("an issue must be a JSON object, such as {{\"number\": 1, \"title\": \"...\"}}")]
     NotAnObject,
     #[error("the issue has no `title`")]
@@ -61,6 +71,22 @@ pub enum Problem {
     TooLong(String),
     #[error("issue #{number} is also at {first}; keep one of them")]
     Repeated { number: IssueNumber, first: Place },
+}
+
+/// The issues of a file or of standard input. `consequence` ends the message of a fault in them.
+pub fn read(file: &Path, consequence: &str) -> Result<Vec<NewIssue>, Failure> {
+    let parsed = parse(&input::read(file, MAX_FILE_BYTES)?).map_err(|error| {
+        Failure::bad_input(format!("{}, {error}.{consequence}", input::name(file)))
+    })?;
+    if parsed.pull_requests > 0 {
+        terminal::note(&format!("Skipped {}.", counted(parsed.pull_requests, "pull request")));
+    }
+    if parsed.issues.len() == GH_DEFAULT_LIMIT {
+        terminal::warn(
+            "Exactly 30 issues came. If they are from `gh`, it needs --limit to list more.",
+        );
+    }
+    Ok(parsed.issues)
 }
 
 /// Reads and checks every issue of `text`.
@@ -75,13 +101,22 @@ pub fn parse(text: &str) -> Result<Parsed, ImportError> {
         match values.next() {
             Some(Ok(value)) => reader.read(value, 0)?,
             Some(Err(error)) => {
-                return Err(ImportError {
-                    place: reader.place_of(rest, None),
-                    problem: error.into(),
-                });
+                let place = reader.place_of(rest, None);
+                return Err(ImportError { place, problem: syntax_problem(text, error) });
             }
             None => return Ok(reader.parsed),
         }
+    }
+}
+
+/// A column is no help in an export that is one long line, so this quotes the text there.
+fn syntax_problem(text: &str, error: serde_json::Error) -> Problem {
+    let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    match line.get(error.column().saturating_sub(1)..).map(str::trim) {
+        Some(rest) if error.is_syntax() && !rest.is_empty() => {
+            Problem::SyntaxAt { near: head(rest, MAX_NEAR_BYTES).to_owned(), error }
+        }
+        _ => error.into(),
     }
 }
 

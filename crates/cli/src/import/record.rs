@@ -95,12 +95,15 @@ impl Record {
     }
 
     fn author(&mut self) -> Result<Option<String>, Problem> {
-        match self.take("author").or_else(|| self.take("user")) {
-            None => Ok(None),
-            Some(Value::String(login)) => Ok(Some(login.trim().to_owned())),
-            Some(Value::Object(author)) => Self::new(author).text("login"),
-            Some(other) => Err(wrong("author", &other, "a name, or an object with `login`")),
-        }
+        let login = match self.take("author").or_else(|| self.take("user")) {
+            None => None,
+            Some(Value::String(login)) => Some(login),
+            Some(Value::Object(author)) => Self::new(author).text("login")?,
+            Some(other) => {
+                return Err(wrong("author", &other, "a name, or an object with `login`"));
+            }
+        };
+        Ok(login.map(|login| login.trim().to_owned()))
     }
 
     fn labels(&mut self) -> Result<Option<Vec<Label>>, Problem> {

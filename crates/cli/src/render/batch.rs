@@ -1,6 +1,8 @@
 //! How a batch stands, and what it leaves to a person.
 
-use forq_shared::{Batch, BatchStatus, Outcome, Repo, Run, RunCounts, RunStatus, head, usd};
+use forq_shared::{
+    ActionKind, Batch, BatchStatus, Outcome, Repo, Run, RunCounts, RunStatus, head, usd,
+};
 
 use super::layout::{Facts, between, count_of, number_ranges, padded};
 use super::next_steps::{awaits_approval, command, forq, replies};
@@ -30,6 +32,7 @@ pub fn counts(counts: RunCounts) -> String {
     let kinds = [
         (counts.pr_opened, GOOD, "proven"),
         (counts.needs_human, CAUTION, "for you"),
+        (counts.completed, GOOD, "triaged"),
         (counts.failed, BAD, "failed"),
         (counts.aborted, FAINT, "aborted"),
         (counts.working, ACCENT, "at work"),
@@ -71,6 +74,7 @@ pub fn summary(batch: &Batch, runs: &[Run], around: &Surroundings) -> String {
     let mut facts = Facts::under(&heading);
     facts.gap();
     facts.add("Runs", counts(batch.counts));
+    super::triage::add_tally(&mut facts, runs, around.repo);
     let models = runs.iter().flat_map(|run| &run.models);
     facts.add("Cost", cost::full(batch.cost_usd, batch.usage, models));
     facts.add("Paid by", line(batch.paid_by.as_deref().unwrap_or_default()));
@@ -84,7 +88,8 @@ pub fn summary(batch: &Batch, runs: &[Run], around: &Surroundings) -> String {
     add_way_on(&mut facts, batch, around);
     let aborted = number_ranges(open(RunStatus::Aborted).map(|run| run.target.number));
     if !aborted.is_empty() {
-        facts.add("Start anew", forq("burndown", &around.repo.name, &aborted.replace(',', "")));
+        let verb = if batch.action == ActionKind::Triage { "triage" } else { "burndown" };
+        facts.add("Start anew", forq(verb, &around.repo.name, &aborted.replace(',', "")));
     }
     shown + &facts.finish()
 }

@@ -81,7 +81,7 @@ fn row(run: &Run, mark: &str, columns: usize) -> String {
     let start = format!(
         "{mark} #{:<4} {} {}  ",
         run.target.number,
-        padded(&summary::state(run.status, run.outcome()), STATE_WIDTH),
+        padded(&summary::state_of(run), STATE_WIDTH),
         paint(FAINT, &figures),
     );
     let title = line(run.title.as_deref().unwrap_or_default());

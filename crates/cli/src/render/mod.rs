@@ -3,6 +3,7 @@
 pub mod batch;
 pub mod board;
 pub mod checks;
+pub mod config;
 pub mod cost;
 mod diff;
 mod evidence;
@@ -15,5 +16,6 @@ pub mod runtimes;
 pub mod summary;
 pub mod terminal;
 pub mod tree;
+pub mod triage;
 
 pub use diff::diff;

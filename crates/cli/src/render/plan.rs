@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use forq_shared::{BatchPlan, Repo, SkipReason, counted, usd};
+use forq_shared::{ActionKind, BatchPlan, Repo, SkipReason, counted, usd};
 
 use super::evidence::listed;
 use super::layout::{Facts, grouped, number_ranges};
@@ -12,9 +12,10 @@ use super::terminal::{STRONG, line, paint};
 /// With `in_full`, every issue has a line of its own.
 pub fn plan(plan: &BatchPlan, repo: &Repo, budget_usd: Option<f64>, in_full: bool) -> String {
     let name = line(&repo.name);
+    let verb = if plan.action == ActionKind::Triage { "triage" } else { "work on" };
     let heading = match plan.issues.len() {
-        0 => format!("No issue of {name} to work on"),
-        count => format!("{} of {name} to work on", counted(count, "issue")),
+        0 => format!("No issue of {name} to {verb}"),
+        count => format!("{} of {name} to {verb}", counted(count, "issue")),
     };
     let mut facts = Facts::under(&paint(STRONG, &heading));
     facts.gap();
@@ -26,7 +27,10 @@ pub fn plan(plan: &BatchPlan, repo: &Repo, budget_usd: Option<f64>, in_full: boo
     }
     add_skipped(&mut facts, plan);
     if !plan.issues.is_empty() {
-        facts.add("Agent", format!("{}, {}", line(plan.agent.as_str()), plan.strategy));
+        if let Some((agent, strategy)) = plan.agent.as_ref().zip(plan.strategy) {
+            let gate = if plan.triage_first { ", where triage finds it worth fixing" } else { "" };
+            facts.add("Agent", format!("{}, {strategy}{gate}", line(agent.as_str())));
+        }
         facts.add_prose("At most", &most(plan, budget_usd));
     }
     facts.finish()
@@ -53,6 +57,9 @@ fn add_skipped(facts: &mut Facts, plan: &BatchPlan) {
 
 fn most(plan: &BatchPlan, budget_usd: Option<f64>) -> String {
     let Some(model) = plan.model.as_deref().map(line) else {
+        if plan.action == ActionKind::Triage {
+            return "Nothing: with no model key, it only finds similar issues.".to_owned();
+        }
         return "Not known: no model is set, so there are no calls for forq to meter.".to_owned();
     };
     let of_runs = plan.run_budget_usd * plan.issues.len() as f64;

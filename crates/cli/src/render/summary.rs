@@ -27,6 +27,11 @@ pub fn state(status: RunStatus, outcome: Option<Outcome>) -> String {
     paint(style, &word.replace('_', " "))
 }
 
+/// As [`state`], but with what a triage has found.
+pub fn state_of(run: &Run) -> String {
+    run.verdict().map_or_else(|| state(run.status, run.outcome()), |verdict| verdict.advice())
+}
+
 /// A run's verdict in one character.
 pub(super) fn mark(run: &Run) -> String {
     let (style, verdict) = verdict(run);
@@ -97,11 +102,15 @@ fn verdict(run: &Run) -> (Style, &'static str) {
         (_, Some(Outcome::Question)) => (CAUTION, "? The agent has a question"),
         (_, Some(Outcome::OverBudget)) => (CAUTION, "✗ Over budget"),
         (RunStatus::NeedsHuman, None) => (CAUTION, "? Needs a person"),
-        (_, None) => (GOOD, "✓ Completed"),
+        (_, None) if run.is_triage() => (GOOD, "✓ Triaged"),
+        (_, None) => (CAUTION, "○ Not attempted"),
     }
 }
 
 pub(super) fn add_result(facts: &mut Facts, result: &RunResult) {
+    if let Some(verdict) = &result.triage {
+        super::triage::add_verdict(facts, verdict);
+    }
     if let Some(edits) = &result.test_edits {
         facts.add("Test edits", super::diff(edits));
         facts.gap();
@@ -150,6 +159,12 @@ fn add_next_steps(facts: &mut Facts, run: &Run, repo: Option<&Path>) {
         if result.receipt.is_some() {
             facts.add("Verify", on_run("verify"));
         }
+    }
+    if run.verdict().is_some_and(|verdict| verdict.proposal().is_some()) {
+        facts.add(
+            "Approve",
+            forq("proposals approve", run.repo_id.as_str(), &run.target.number.to_string()),
+        );
     }
     for (label, command) in replies(run) {
         facts.add(label, command);

@@ -59,10 +59,28 @@ fn errors_name_the_place_and_the_cause() {
             "{\"title\":\"a\",\"number\":1}\n{\"title\":\"b\",\"number\":\"#1\"}",
             "line 2: issue #1 is also at line 1",
         ),
+        (r#"{"title":"a","closedAt":NaN}"#, "line 1: not valid JSON at `NaN}`"),
+        ("```json\n{}", "line 1: not valid JSON at ````json`"),
         (&deep, "item 1 (line 1): not valid JSON (recursion limit"),
     ] {
         let message = parse(text).unwrap_err().to_string();
         assert!(message.starts_with(expected), "{message}");
+    }
+}
+
+#[test]
+fn an_export_reads_the_same_however_it_was_saved() {
+    let export = r#"[{"number":7,"title":"Café","state":"OPEN","author":{"login":"ann"}}]"#;
+    let marked = format!("\u{feff}{export}\r\n");
+    for bytes in [
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.into_bytes(),
+        export.replace("ann", " ann ").replace('7', "\"7\"").replace("OPEN", "Open").into_bytes(),
+    ] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        let text = forq_cli::input::read(file.path(), 1 << 10).unwrap();
+        assert_eq!(parse(&text).unwrap(), parse(export).unwrap());
     }
 }
 

@@ -6,6 +6,7 @@ mod issues;
 mod logs;
 mod runtimes;
 mod settings;
+mod triage;
 
 use forq_shared::{
     AddRepoRequest, AnswerRequest, Batch, BatchActionRequest, BatchActionResponse, BatchId,

@@ -1,4 +1,4 @@
-use forq_config::{ConfigError, parse};
+use forq_config::{ConfigError, check_name, meant_file, parse, trigger_label};
 use forq_shared::limits::MAX_CONFIG_BYTES;
 use forq_shared::{FixStrategy, ForqConfig, FundingMode};
 use proptest::prelude::*;
@@ -46,10 +46,39 @@ fn spelling_and_line_ends_make_no_difference() {
         format!("\u{feff}{}", FULL.replace('\n', "\r\n")),
         FULL.replace("2m", "120").replace("[\"e2e/**\"]", "./e2e/").replace("3000", "'3000'"),
         FULL.replace("2m", "1min 60s"),
+        FULL.replace(' ', "\u{a0}"),
+        FULL.replace('\n', "\r"),
+        FULL.replace("false", "FALSE").replace("true", "True").replace("2.5", "$2.50"),
+        format!("---{}", FULL.replace("}\n", "}  # why\n  \n")),
     ];
     for variant in variants {
         assert_eq!(read(&variant), read(FULL), "{variant}");
     }
+    let utf16: Vec<_> =
+        format!("\u{feff}{FULL}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(parse(&utf16), Ok(read(FULL)));
+}
+
+#[test]
+fn a_file_with_nearly_the_name_is_found_and_refused() {
+    assert_eq!(meant_file(["Forq.yml", "forq.yaml", "forq.yml"]), Some("forq.yml"));
+    assert_eq!(meant_file(["forq.yml.bak", "docs/forq.yml"]), None);
+    for name in ["forq.YML", ".forq.yml"] {
+        assert_eq!(
+            meant_file([name]).map(check_name),
+            Some(Err(ConfigError::Misnamed(name.into())))
+        );
+    }
+}
+
+#[test]
+fn a_broken_file_keeps_its_trigger_label() {
+    for text in
+        [&format!("oops\n{FULL}"), "actions:\n  widht: 1\n  trigger-label: 'fix me' # ours\n"]
+    {
+        assert_eq!(trigger_label(text.as_bytes()), "fix me");
+    }
+    assert_eq!(trigger_label(b"oops"), "forq");
 }
 
 #[test]
@@ -93,6 +122,10 @@ fn mistakes_are_named_with_their_line() {
         ("test: { junit: ../out.xml }", "inside the repository"),
         ("test: { junit: /out.xml }", "inside the repository"),
         ("test: { protected: ['a['] }", "a valid glob"),
+        ("test:\n  protected: e2e/**, docs/**", "one glob for each item"),
+        ("actions: { agent: [] }", "1 to 8 agents"),
+        ("```yaml\ntest: {}\n```", "Remove the lines with ```"),
+        ("test:\n\tcommand: make", "indent with spaces"),
         ("test: { command: \"a\\0\" }", "without a NUL"),
         ("golden: { port: 70000 }", "from 1 to 65535"),
         ("golden: { branch: --force }", "a git branch"),
@@ -114,7 +147,7 @@ fn mistakes_are_named_with_their_line() {
 #[test]
 fn files_past_the_limits_are_refused() {
     assert_eq!(parse(&vec![b'#'; MAX_CONFIG_BYTES + 1]), Err(ConfigError::TooLarge));
-    assert_eq!(parse(b"\xff\xfet\0"), Err(ConfigError::NotText));
+    assert_eq!(parse(b"# caf\xe9"), Err(ConfigError::NotText));
     let deep = format!("test: {{ protected: {} }}", "[".repeat(100_000));
     assert!(matches!(parse(deep.as_bytes()), Err(ConfigError::Syntax { .. })));
     let aliases = (1..30).map(|n| format!(", &a{n} [*a{0}, *a{0}]", n - 1)).collect::<String>();

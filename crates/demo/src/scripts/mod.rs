@@ -11,7 +11,7 @@ use self::hard_cases as hard;
 use self::task::Stage;
 pub use self::task::Task;
 
-const UNKNOWN_ISSUE: &str = "The demo's model is scripted, and knows only the issues that came \
+pub const UNKNOWN_ISSUE: &str = "The demo's model is scripted, and knows only the issues that came \
     with the demo. Start it with `forq demo --live` to have a real model work on this one.";
 
 /// A test that shows an issue.

@@ -59,7 +59,7 @@ impl Caller {
 impl Engine {
     /// `None` while `forq.yml` cannot be read.
     pub(crate) async fn funding_mode(&self, repo: &Repo) -> Option<FundingMode> {
-        Some(self.config_file(repo).await.ok()?.parse().ok()?.config.funding.mode)
+        Some(self.current_config(repo).await.ok()?.funding.mode)
     }
 
     /// A new run takes over from the last, which a reader must not do to someone else's.

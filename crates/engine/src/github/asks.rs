@@ -4,9 +4,10 @@ use chrono::TimeDelta;
 use forq_forge::github::{Comment, Issue, Label, Remote, User};
 use forq_shared::limits::MAX_REPLY_BYTES;
 use forq_shared::{
-    ActionTarget, ActionsConfig, AnswerRequest, ImplementActionRequest, IssueDetail, IssueNumber,
-    IssueState, Outcome, Repo, RetryRequest, Run, RunStatus, TargetType, Timestamp, head,
+    ActionTarget, AnswerRequest, ImplementActionRequest, IssueDetail, IssueNumber, IssueState,
+    Outcome, Repo, RetryRequest, Run, RunStatus, TargetType, Timestamp, TriageActionRequest, head,
 };
+use forq_store::StatusComment;
 
 use super::feedback::Feedback;
 use super::is_passing;
@@ -31,6 +32,7 @@ enum Command {
     },
     Stop,
     Approve,
+    Triage,
     /// Any other comment, which may be the answer to a question.
     Remark(String),
 }
@@ -64,6 +66,7 @@ impl Ask {
                 (verb, guidance) if verb == "fix" => {
                     Command::Fix { guidance: Some(guidance).filter(|text| !text.is_empty()) }
                 }
+                (verb, _) if verb == "triage" => Command::Triage,
                 (verb, _) if verb == "stop" => Command::Stop,
                 (verb, _) if verb == "approve" => Command::Approve,
                 _ => return None,
@@ -98,18 +101,13 @@ impl Ask {
 }
 
 impl Engine {
-    /// With a broken `forq.yml` it is the default one, whose run then tells of the fault.
+    /// A broken `forq.yml` has one too, which is then answered with the fault.
     pub(super) async fn trigger_label(&self, repo: &Repo) -> Result<String> {
         if self.config_file(repo).await.is_err() {
             self.forge(repo).refresh().await?;
         }
-        let actions = self
-            .config_file(repo)
-            .await
-            .ok()
-            .and_then(|file| file.parse().ok())
-            .map(|parsed| parsed.config.actions);
-        Ok(actions.unwrap_or_else(ActionsConfig::default).trigger_label)
+        let found = self.config_file(repo).await.ok().and_then(|file| file.found);
+        Ok(forq_config::trigger_label(&found.unwrap_or_default().1))
     }
 
     /// It fails only if it should be tried again.
@@ -128,6 +126,10 @@ impl Engine {
             .is_some_and(|before| ask.at <= before + SAME_MOMENT)
         {
             return Ok(());
+        }
+        if matches!(ask.command, Command::Triage) {
+            self.obey_triage(repo, remote, &ask).await?;
+            return Ok(self.store.record_ask(&repo.id, ask.number, &ask.kind, ask.at).await?);
         }
         let own_pulls = self.store.open_pulls(&repo.id).await?;
         let pull = own_pulls
@@ -153,9 +155,7 @@ impl Engine {
         }
 
         if remote.is_writer(&ask.by.login).await? {
-            let key =
-                format!("github/{}/{}/{}/{}", repo.id, ask.number, ask.kind, ask.at.timestamp());
-            let caller = self.writer(&ask.by, &repo.id).with_idempotency_key(&key)?;
+            let caller = self.asker_of(repo, &ask)?;
             let done = match (&ask.command, pull) {
                 (Command::Fix { guidance }, Some(pull))
                     if run.as_ref().is_some_and(|run| run.status.is_terminal()) =>
@@ -181,6 +181,32 @@ impl Engine {
                 .await?;
         }
         Ok(self.store.record_ask(&repo.id, ask.number, &ask.kind, ask.at).await?)
+    }
+
+    /// It also takes pull requests, and has no bearing on a fix.
+    async fn obey_triage(&self, repo: &Repo, remote: &Remote, ask: &Ask) -> Result<()> {
+        let Some(issue) = self.store.issue(&repo.id, ask.number).await? else { return Ok(()) };
+        if !remote.is_writer(&ask.by.login).await? {
+            return Ok(());
+        }
+        let request =
+            TriageActionRequest { repo_id: repo.id.clone(), target: ActionTarget::of(&issue.item) };
+        let refusal = match self.asker_of(repo, ask)?.triage(request).await {
+            Ok(run) => {
+                let follow = |status: &mut StatusComment| status.triage = Some(run.id);
+                self.store.change_status_comment(&repo.id, ask.number, follow).await?;
+                None
+            }
+            Err(error) if is_passing(&error) => return Err(error),
+            Err(error) => Some(self.public_refusal(repo, ask.number, &error).await?),
+        };
+        let latest = issue.item.latest_run.map(|run| run.id);
+        self.show_status(&repo.id, ask.number, refusal.map(|why| (why, latest))).await
+    }
+
+    fn asker_of(&self, repo: &Repo, ask: &Ask) -> Result<Caller> {
+        let key = format!("github/{}/{}/{}/{}", repo.id, ask.number, ask.kind, ask.at.timestamp());
+        self.writer(&ask.by, &repo.id).with_idempotency_key(&key)
     }
 
     /// Anyone may read an issue, so only faults in the repository or the request are spelled out there.
@@ -225,7 +251,7 @@ impl Caller {
             (Command::Remark(text), _, Some(waiting)) => {
                 drop(self.answer_run(&waiting.id, AnswerRequest { text: text.clone() }).await?)
             }
-            (Command::Remark(_), ..) => {}
+            (Command::Remark(_) | Command::Triage, ..) => {}
             (Command::Fix { .. }, ..) if issue.item.state == IssueState::Closed => {
                 return Ok(Some("The issue is closed.".to_owned()));
             }

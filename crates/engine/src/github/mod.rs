@@ -87,7 +87,7 @@ impl GitHub {
         self.has_due.notify_one();
     }
 
-    fn poll_soon(&self, repo: &RepoId) {
+    pub fn poll_soon(&self, repo: &RepoId) {
         lock(&self.due).repos.insert(repo.clone());
         self.has_due.notify_one();
     }

@@ -156,7 +156,7 @@ impl Engine {
         self.fill_free_places(repo).await
     }
 
-    async fn is_rewritten(&self, repo: &RepoId, issue: &Issue) -> Result<bool> {
+    pub(crate) async fn is_rewritten(&self, repo: &RepoId, issue: &Issue) -> Result<bool> {
         let known = self.store.issue(repo, issue.number).await?;
         Ok(known.is_none_or(|known| {
             known.item.title != issue.title
@@ -169,6 +169,7 @@ impl Engine {
             |issue: Issue| Mirrored { number: issue.number, issue: issue.into(), pull: None };
         if !issues.is_empty() {
             self.store.mirror_issues(repo, issues.into_iter().map(mirrored).collect()).await?;
+            self.arrivals.notify_one();
         }
         Ok(())
     }
@@ -181,6 +182,7 @@ impl Engine {
         };
         if !pulls.is_empty() {
             self.store.mirror_issues(repo, pulls.iter().map(mirrored).collect()).await?;
+            self.arrivals.notify_one();
         }
         for pull in pulls.iter().filter(|pull| pull.head.name.starts_with("forq")) {
             let state = match (pull.is_open(), pull.merged_at) {
@@ -207,7 +209,7 @@ impl Engine {
         Ok(())
     }
 
-    pub(super) fn is_own(&self, comment: &Comment) -> bool {
+    pub(crate) fn is_own(&self, comment: &Comment) -> bool {
         let own = lock(&self.github.info).as_ref().map(|info| format!("{}[bot]", info.slug));
         comment.user.as_ref().is_some_and(|user| Some(&user.login) == own.as_ref())
     }

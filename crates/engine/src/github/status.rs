@@ -59,6 +59,9 @@ impl Engine {
                 .filter(|(_, run)| *run == latest)
                 .map(|(why, _)| format!("**Not started.** {why}")),
         );
+        if let Some(id) = &status.triage {
+            paragraphs.push(triage_account(&self.store.run(id).await?));
+        }
         if let Some(id) = &latest {
             paragraphs.push(account(&self.store.run(id).await?));
             paragraphs.extend(self.run_url(id).map(|url| format!("[See the run]({url})")));
@@ -102,6 +105,29 @@ impl Engine {
     }
 }
 
+/// Only forq's own words: the model's have been seen by no maintainer.
+fn triage_account(run: &Run) -> String {
+    const NAMED: usize = 3;
+    let Some(verdict) = run.verdict() else {
+        return match run.status.is_terminal() {
+            true => "**forq's triage gave no verdict.** Its dashboard has the cause.".to_owned(),
+            false => "**forq is triaging this.**".to_owned(),
+        };
+    };
+    let mut account = match verdict.model {
+        Some(_) => format!("**A model's triage:** {}.", verdict.advice()),
+        None => "**No model judged this.**".to_owned(),
+    };
+    if verdict.proposal().is_some() {
+        account += " Nothing changes unless a maintainer approves it in forq.";
+    }
+    let similar = Vec::from_iter(verdict.similar.iter().take(NAMED).map(|it| format!("#{it}")));
+    if !similar.is_empty() {
+        account += &format!(" The closest earlier issues are {}.", similar.join(", "));
+    }
+    account
+}
+
 /// A live run has one text, so that a run takes two writes. A failure's cause may be private.
 fn account(run: &Run) -> String {
     let RunResult { outcome, held, reason, question, pr_url, draft, .. } =
@@ -121,6 +147,7 @@ fn account(run: &Run) -> String {
             format!("**forq's agent has a question.** A maintainer's next comment here answers it.\n\n{question}")
         }
         (RunStatus::NeedsHuman, ..) => format!("**forq has no proven fix.** {reason}\n\nTo try again, write `/forq fix` and a hint."),
+        (RunStatus::Completed, ..) => "**forq has not tried to fix this,** on its triage's advice. `/forq fix` does.".to_owned(),
         (RunStatus::Aborted, ..) => "**forq was stopped.**".to_owned(),
         _ => "**forq's run failed.** Its dashboard has the cause. `/forq fix` tries again.".to_owned(),
     }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use forq_gateway::{ModelGateway, ModelProvider, ProviderError};
 use forq_shared::ModelApi;
+use forq_triage::classifier::Classifier;
 
 pub use addresses::PersonalAddresses;
 pub use key_file::KeyFile;
@@ -45,6 +46,13 @@ pub enum NoModel {
     NobodyAsked,
 }
 
+impl NoModel {
+    /// Whether nobody has given a key. Otherwise something is broken.
+    pub fn is_keyless(&self) -> bool {
+        matches!(self, Self::NoKey { .. } | Self::NoPersonalKey { .. } | Self::NobodyAsked)
+    }
+}
+
 type Stored = Result<Option<ModelProvider>, NoModel>;
 
 /// The models at one moment. A run keeps those that it started with.
@@ -52,6 +60,7 @@ pub struct Model {
     pub stored: Stored,
     /// In the order of preference.
     offers: Result<Vec<Offer>, NoModel>,
+    pub judge: Result<Judge, NoModel>,
     /// All of the operator's, with the stored key even if it is not in use.
     pub secrets: Secrets,
 }
@@ -60,6 +69,18 @@ pub struct Model {
 pub struct Offer {
     pub gateway: ModelGateway,
     pub tariff: Tariff,
+}
+
+/// The model that triages.
+pub struct Judge {
+    pub offer: Offer,
+    pub classifier: Classifier,
+}
+
+impl Judge {
+    fn new(provider: ModelProvider, settings: &Settings) -> Self {
+        Self { offer: Offer::new(provider, settings), classifier: Classifier::default() }
+    }
 }
 
 impl Offer {
@@ -76,6 +97,7 @@ impl Model {
         Self {
             secrets: Secrets::new(settings.secrets().chain([owner_token]).chain(stored_key)),
             offers: settings.providers(&stored).map(|all| all.into_iter().map(offer).collect()),
+            judge: settings.triage_provider(&stored).map(|provider| Judge::new(provider, settings)),
             stored,
         }
     }
@@ -89,6 +111,15 @@ impl Model {
         self.first().map(|offer| offer.tariff.clone()).unwrap_or_default()
     }
 
+    /// With no key, it names no model.
+    pub fn judges_tariff(&self) -> Result<Tariff, NoModel> {
+        match &self.judge {
+            Ok(judge) => Ok(judge.offer.tariff.clone()),
+            Err(why) if why.is_keyless() => Ok(Tariff::default()),
+            Err(why) => Err(why.clone()),
+        }
+    }
+
     /// The first model that is served in one of `spoken`, and which that is.
     pub fn serving(&self, spoken: &[ModelApi]) -> Result<(&Offer, ModelApi), NoModel> {
         let offers = self.offers.as_ref().map_err(Clone::clone)?;
@@ -97,7 +128,7 @@ impl Model {
             let served = provider.apis();
             // Another server may have only the first of the APIs that its maker has.
             let (preferred, other): (&[_], &[_]) =
-                if provider.is_at_own_address() { (&served, spoken) } else { (spoken, &served) };
+                if provider.is_at_own_address() { (served, spoken) } else { (spoken, served) };
             Some((offer, *preferred.iter().find(|api| other.contains(api))?))
         });
         let possible = || offers.iter().find(|offer| offer.gateway.provider().is_at_own_address());
@@ -112,6 +143,21 @@ impl Settings {
     pub fn model(&self) -> Result<ModelProvider, NoModel> {
         let first = self.providers(&self.stored_model())?.into_iter().next();
         first.ok_or(NoModel::NotServed(ModelApi::Chat))
+    }
+
+    fn triage_provider(&self, stored: &Stored) -> Result<ModelProvider, NoModel> {
+        match self.triage_model.clone() {
+            Err(ProviderError::NoKey { .. }) => {
+                let first = self.providers(stored)?.into_iter().next();
+                let first = first.ok_or(NoModel::NotServed(ModelApi::Chat))?;
+                let named = self.env.get("FORQ_TRIAGE_MODEL").map(|model| model.trim().to_owned());
+                Ok(ModelProvider {
+                    model: named.filter(|it| !it.is_empty()).unwrap_or(first.model),
+                    ..first
+                })
+            }
+            given => given.map_err(NoModel::BadVariable),
+        }
     }
 
     fn stored_model(&self) -> Stored {

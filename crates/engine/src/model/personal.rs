@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use forq_shared::{Asker, FundingMode, SetModelKeyRequest};
 
-use super::{Model, NoModel, Offer};
+use super::{Judge, Model, NoModel, Offer};
 use crate::auth::FORQ;
 use crate::{Engine, Result};
 
@@ -43,6 +43,7 @@ impl Engine {
         let provider = stored.clone().and_then(|stored| stored.ok_or_else(missing));
         Ok(Model {
             secrets: self.secrets().with(provider.as_ref().map_or("", |it| &it.api_key)),
+            judge: provider.clone().map(|provider| Judge::new(provider, &self.settings)),
             offers: provider.map(|provider| vec![Offer::new(provider, &self.settings)]),
             stored,
         })

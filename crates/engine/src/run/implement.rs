@@ -21,6 +21,8 @@ pub enum Ending {
     /// Committed in the mirror, and ready to publish.
     Committed(RunResult),
     NeedsHuman(RunResult),
+    /// With a verdict.
+    Completed(RunResult),
     /// With what there was by then.
     Failed(Error, RunResult),
 }
@@ -49,7 +51,12 @@ pub struct Stages<'a> {
 pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
     let RunContext { engine, run, log, purse, .. } = context;
     if run.status == RunStatus::Queued {
-        context.advance(RunStatus::Triaging, "A person asked for this", job).await?;
+        let note = if job.awaits_triage {
+            "Judging whether it is worth fixing"
+        } else {
+            "A person asked for this"
+        };
+        context.advance(RunStatus::Triaging, note, job).await?;
     } else {
         log.info("Resuming after the last finished step.").await;
     }
@@ -86,6 +93,13 @@ pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
         }
     };
     context.check_funding(&repo, job, &plan).await?;
+    if job.awaits_triage {
+        let verdict = context.judge(&engine.current_config(&repo).await?).await?;
+        if !verdict.act {
+            return Ok(Ending::judged(verdict));
+        }
+        job.awaits_triage = false;
+    }
     let base = engine.base(&repo.id, engine.forge(&repo).as_ref(), &plan.base_commit).await?;
     if let Some(draft) = job.draft.clone() {
         let committed = publish::commit_draft(context, &base, &issue, draft).await?;
@@ -99,12 +113,7 @@ pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
         .await?
         .map(|(_, text)| String::from_utf8_lossy(&text).into_owned());
     let golden = engine.golden(&repo.id, base, &plan.golden, log).await?;
-    let mut budgets = engine.budgets(&plan.funding);
-    if let Some(batch) = purse.batch() {
-        // The batch's own figures: they are what it was said to cost, and what the scheduler goes by.
-        let batch = engine.store.batch(batch).await?;
-        (budgets.run, budgets.day) = (batch.run_budget, batch.day_budget);
-    }
+    let budgets = context.budgets(&plan.funding).await?;
     let (node, guidance) = (NodeId::of_attempt(0), guidance.as_deref());
     let racers: Vec<_> = run.agent.iter().flat_map(AgentId::racers).collect();
     let stages = Stages {

@@ -15,6 +15,8 @@ pub struct Job {
     pub plan: Option<Plan>,
     /// Whether the plan came with the request, as from `forq fix`, and so also holds for a retry.
     pub keeps_plan: bool,
+    /// Whether it goes on only if triage finds the issue worth fixing.
+    pub awaits_triage: bool,
     /// What people said to the runs that this one continues, oldest first.
     pub conversation: Vec<Exchange>,
     /// On GitHub, as it stood when a person asked, or else when the run started.

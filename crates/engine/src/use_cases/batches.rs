@@ -1,14 +1,15 @@
 //! Watching, pausing, resuming and aborting a batch, or all work.
 
 use forq_shared::{
-    Batch, BatchId, FundingMode, ListBatchesQuery, Paginated, ResumeBatchRequest, WorkStatus,
+    ActionKind, Batch, BatchId, FundingMode, ListBatchesQuery, Paginated, ResumeBatchRequest,
+    WorkStatus,
 };
 use forq_store::{BatchChange, BatchRecord};
 
 use super::burndown::checked_budget;
 use super::paging::{PageSize, parse_id_cursor};
 use crate::workers::Conditions;
-use crate::{Caller, Engine, Error, Result};
+use crate::{Caller, Engine, Error, Result, triage};
 
 impl Caller {
     pub async fn get_batch(&self, id: &BatchId) -> Result<Batch> {
@@ -48,6 +49,7 @@ impl Caller {
             finished_at: batch.finished_at,
             id: batch.id,
             repo_id: batch.repo_id,
+            action: batch.action,
         })
     }
 
@@ -84,11 +86,15 @@ impl Caller {
             {
                 return Err(Error::BudgetSpent(engine.tariff_of(&batch).describe(budget)));
             }
-            let funding = engine.current_plan(&engine.repo(&batch.repo_id).await?).await?.funding;
+            let funding = engine.current_config(&engine.repo(&batch.repo_id).await?).await?.funding;
             if batch.payer.is_some() != (funding.mode == FundingMode::ContributorByo) {
                 return Err(Error::FundingChanged(funding.mode));
             }
-            let budgets = engine.budgets(&funding);
+            let mut budgets = engine.budgets(&funding);
+            if batch.action == ActionKind::Triage {
+                let model = engine.model_for(funding.mode, &self.asker(&batch.repo_id)).await?;
+                budgets.run = triage::run_budget(&model.judges_tariff()?, budgets);
+            }
             Ok(engine
                 .store
                 .change_batch(

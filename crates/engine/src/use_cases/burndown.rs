@@ -1,21 +1,17 @@
-//! Starting a batch: which issues it takes, and the most that it can cost.
+//! Starting a batch, and the most that it can cost.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use forq_shared::limits::MAX_BATCH_ISSUES;
 use forq_shared::{
-    ActionKind, ActionTarget, BatchActionRequest, BatchActionResponse, BatchId, BatchPlan,
-    IssueNumber, IssueSort, IssueState, LatestRun, ListIssuesQuery, QueueItem, RunStatus,
+    ActionKind, BatchActionRequest, BatchActionResponse, BatchId, BatchPlan, IssueNumber, Repo,
     SkipReason, SkippedIssue,
 };
-use forq_store::{IssueCursor, IssueFilter, Money, NewBatch, RequestKey, RunFilter};
+use forq_store::{Budgets, Money, NewBatch, RequestKey, RunFilter, RunOrder};
 
-use super::queue::{self, too_many};
-use super::start::{Approach, issue_number};
+use super::batch_issues::{Choice, issue_list};
 use crate::run::{Job, Tariff};
-use crate::{Caller, Error, Result};
+use crate::{Caller, Error, Result, triage};
 
-const ISSUES_PER_READ: usize = 1000;
 const MAX_BUDGET_USD: f64 = 1e6;
 
 impl Caller {
@@ -33,7 +29,9 @@ impl Caller {
         } else {
             issue_list(&request.targets)
         };
-        self.may_write(&request.repo_id, &format!("started a batch on {which}")).await?;
+        let what =
+            if request.action == Some(ActionKind::Triage) { "triage of" } else { "a batch on" };
+        self.may_write(&request.repo_id, &format!("started {what} {which}")).await?;
         let start = |key| async {
             let (mut plan, new) = self.plan_batch(&request, key).await?;
             let answer = |batch, busy: &HashSet<IssueNumber>| {
@@ -68,30 +66,24 @@ impl Caller {
         request: &BatchActionRequest,
         key: Option<RequestKey>,
     ) -> Result<(BatchPlan, NewBatch)> {
-        let engine = &self.engine;
-        if request.action.is_some_and(|action| action != ActionKind::Implement) {
-            return Err(Error::BadRequest("a batch's action must be `implement`".to_owned()));
-        }
+        let (engine, action) = (&self.engine, checked_action(request)?);
         let budget = checked_budget(request.budget_usd)?;
         let repo = engine.repo(&request.repo_id).await?;
-        let (chosen, skipped) = self.choose_issues(request).await?;
-        let plan = engine.current_plan(&repo).await?;
-        let approach =
-            self.approach(&repo.id, request.agent.clone(), request.strategy, &plan).await?;
-        let budgets = engine.budgets(&plan.funding);
-
-        let model = engine.model_for(approach.funding, &approach.asker).await?;
-        let racers = engine.ready_racers(&approach.agent, &model)?;
-        let tariff = racers.first().map(|agent| agent.tariff()).unwrap_or_default();
+        let Choice { chosen, skipped } = self.choose_issues(request).await?;
+        let Terms { order, tariff, budgets, triage_first } = match action {
+            ActionKind::Triage => self.terms_of_triage(&repo, key).await?,
+            _ => self.terms_of_fixes(&repo, request, key).await?,
+        };
         let most = budgets.run.times(chosen.len());
         let most = budget.map_or(most, |budget| budget.min(most));
-        let Approach { agent, strategy, .. } = approach.clone();
         let issues: Vec<_> = chosen.iter().map(|issue| engine.planned(issue)).collect();
         let plan = BatchPlan {
+            action,
             issues: issues.clone(),
             skipped,
-            agent,
-            strategy,
+            agent: order.agent.clone(),
+            strategy: order.strategy,
+            triage_first,
             model: tariff.model.clone(),
             run_budget_usd: budgets.run.usd(),
             day_budget_usd: budgets.day.usd(),
@@ -101,114 +93,65 @@ impl Caller {
             },
             max_tokens: tariff.is_unpriced().then(|| Tariff::tokens_for(most)),
         };
-        let order = approach.order(&repo.id, &Job::default(), key)?;
         Ok((
             plan,
             NewBatch { order, issues, budget, run_budget: budgets.run, day_budget: budgets.day },
         ))
     }
 
-    /// An issue that is named is run again; one that only matches is not paid for twice.
-    async fn choose_issues(
+    async fn terms_of_triage(&self, repo: &Repo, key: Option<RequestKey>) -> Result<Terms> {
+        let funding = self.engine.current_config(repo).await?.funding;
+        let order = self.triage_order(&repo.id, funding.mode, key)?;
+        let tariff = self.engine.model_for(order.funding, &order.asker).await?.judges_tariff()?;
+        let budgets = self.engine.budgets(&funding);
+        let budgets = Budgets { run: triage::run_budget(&tariff, budgets), ..budgets };
+        Ok(Terms { order, tariff, budgets, triage_first: false })
+    }
+
+    async fn terms_of_fixes(
         &self,
+        repo: &Repo,
         request: &BatchActionRequest,
-    ) -> Result<(Vec<QueueItem>, Vec<SkippedIssue>)> {
-        let is_named = !request.targets.is_empty();
-        let is_filled =
-            |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
-        let is_filtered =
-            is_filled(&request.label) || is_filled(&request.search) || request.progress.is_some();
-        let matching = match (is_named, is_filtered, request.all) {
-            (true, false, false) => self.named_issues(request).await?,
-            (false, true, false) | (false, false, true) => self.open_issues(request).await?,
-            _ => {
-                return Err(Error::BadRequest(
-                    "choose the issues by exactly one of `targets`, `all` and a filter (`label`, `search`, `progress`)".to_owned(),
-                ));
-            }
+        key: Option<RequestKey>,
+    ) -> Result<Terms> {
+        let (engine, plan) = (&self.engine, self.engine.current_plan(repo).await?);
+        let approach =
+            self.approach(&repo.id, request.agent.clone(), request.strategy, &plan).await?;
+        let model = engine.model_for(approach.funding, &approach.asker).await?;
+        let racers = engine.ready_racers(&approach.agent, &model)?;
+        let tariff = racers.first().map(|agent| agent.tariff()).unwrap_or_default();
+        let triage_first = match request.triage_first {
+            Some(asked) => asked,
+            None => request.targets.is_empty() && engine.current_config(repo).await?.triage.auto,
         };
-        let (mut chosen, mut skipped) = (Vec::new(), Vec::new());
-        for issue in matching {
-            let (reason, batch_id) = match &issue.latest_run {
-                Some(LatestRun { status, batch_id, .. }) if !status.is_terminal() => {
-                    (SkipReason::Live, batch_id.clone())
-                }
-                _ if issue.state == IssueState::Closed => (SkipReason::Closed, None),
-                Some(LatestRun { status: RunStatus::PrOpened, .. }) if !is_named => {
-                    (SkipReason::Published, None)
-                }
-                Some(LatestRun { status: RunStatus::NeedsHuman, .. }) if !is_named => {
-                    (SkipReason::NeedsHuman, None)
-                }
-                _ => {
-                    chosen.push(issue);
-                    continue;
-                }
-            };
-            skipped.push(SkippedIssue { number: issue.number, reason, batch_id });
+        if let Some(why) = model.judge.as_ref().err().filter(|_| triage_first) {
+            return Err(why.clone().into());
         }
-        if chosen.len() > MAX_BATCH_ISSUES { Err(too_many()) } else { Ok((chosen, skipped)) }
-    }
-
-    async fn named_issues(&self, request: &BatchActionRequest) -> Result<Vec<QueueItem>> {
-        let mut issues = Vec::new();
-        for chunk in distinct_numbers(&request.targets)?.chunks(ISSUES_PER_READ) {
-            let filter = IssueFilter {
-                state: IssueState::All,
-                numbers: Some(chunk.to_vec()),
-                ..IssueFilter::default()
-            };
-            let found = self.engine.store.issues(&request.repo_id, &filter).await?;
-            let mut found: HashMap<_, _> =
-                found.into_iter().map(|issue| (issue.number, issue)).collect();
-            for number in chunk {
-                issues.push(found.remove(number).ok_or(forq_store::Error::NoSuchIssue(*number))?);
-            }
-        }
-        Ok(issues)
-    }
-
-    async fn open_issues(&self, request: &BatchActionRequest) -> Result<Vec<QueueItem>> {
-        let mut filter = queue::filter(ListIssuesQuery {
-            label: request.label.clone(),
-            search: request.search.clone(),
-            progress: request.progress,
-            sort: request.sort.or(Some(IssueSort::Oldest)),
-            ..ListIssuesQuery::default()
-        })?;
-        filter.limit = Some(ISSUES_PER_READ as u32);
-        let (mut issues, mut untouched) = (Vec::new(), 0);
-        while untouched <= MAX_BATCH_ISSUES {
-            let page = self.engine.store.issues(&request.repo_id, &filter).await?;
-            let Some(last) = page.last() else { return Ok(issues) };
-            filter.after = Some(IssueCursor::of(last, filter.sort));
-            untouched += page.iter().filter(|issue| issue.latest_run.is_none()).count();
-            issues.extend(page);
-        }
-        Err(too_many())
+        let job = Job { awaits_triage: triage_first, ..Job::default() };
+        let order = approach.order(&repo.id, &job, key)?;
+        Ok(Terms { order, tariff, budgets: engine.budgets(&plan.funding), triage_first })
     }
 }
 
-/// For the audit log, such as `#1, #2 and 40 more`.
-pub fn issue_list<'a>(targets: impl IntoIterator<Item = &'a ActionTarget>) -> String {
-    const NAMED: usize = 10;
-    let mut targets = targets.into_iter();
-    let named = targets.by_ref().take(NAMED).map(|target| format!("#{}", target.number));
-    let named = Vec::from_iter(named).join(", ");
-    match targets.count() {
-        0 => named,
-        more => format!("{named} and {more} more"),
-    }
+/// What all of a batch's runs have in common.
+struct Terms {
+    order: RunOrder,
+    tariff: Tariff,
+    budgets: Budgets,
+    triage_first: bool,
 }
 
-/// In the order given.
-pub fn distinct_numbers<'a>(
-    targets: impl IntoIterator<Item = &'a ActionTarget>,
-) -> Result<Vec<IssueNumber>> {
-    let mut numbers: Vec<_> = targets.into_iter().map(issue_number).collect::<Result<_>>()?;
-    let mut seen = HashSet::new();
-    numbers.retain(|number| seen.insert(*number));
-    if numbers.len() > MAX_BATCH_ISSUES { Err(too_many()) } else { Ok(numbers) }
+fn checked_action(request: &BatchActionRequest) -> Result<ActionKind> {
+    let BatchActionRequest { agent, strategy, triage_first, pulls, .. } = request;
+    let fault = match request.action.unwrap_or(ActionKind::Implement) {
+        ActionKind::Implement if *pulls => "only `triage` takes `pulls`",
+        ActionKind::Triage if agent.is_some() || strategy.is_some() || triage_first.is_some() => {
+            "`triage` takes no `agent`, `strategy` or `triageFirst`"
+        }
+        action @ (ActionKind::Implement | ActionKind::Triage) => return Ok(action),
+        _ => "a batch's action must be `implement` or `triage`",
+    };
+    Err(Error::BadRequest(fault.to_owned()))
 }
 
 pub fn checked_budget(usd: Option<f64>) -> Result<Option<Money>> {

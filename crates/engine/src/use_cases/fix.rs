@@ -7,8 +7,9 @@ use forq_shared::{AgentId, FixStrategy, NewIssue, Run, head};
 
 use super::issues::checked;
 use super::repos::identify;
-use crate::plan::{Plan, working_tree_config};
+use crate::plan::Plan;
 use crate::run::Job;
+use crate::working_tree::config_in;
 use crate::{Caller, Error, Result};
 
 const MAX_TITLE_BYTES: usize = 120;
@@ -32,7 +33,7 @@ impl Caller {
             .map_err(|fault| Error::BadRequest(format!("the issue {fault}")))?;
         let forge = LocalForge::discover(&request.repo).await?;
         let checkout = forge.checkout().await?;
-        let mut config = working_tree_config(forge.root())?;
+        let mut config = config_in(forge.root())?.config;
         config.test.command =
             request.test.filter(|test| !test.trim().is_empty()).or(config.test.command);
 

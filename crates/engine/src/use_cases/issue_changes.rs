@@ -8,7 +8,7 @@ use forq_shared::{
 };
 use forq_store::{Edit, NewChange};
 
-use super::burndown::{distinct_numbers, issue_list};
+use super::batch_issues::{distinct_numbers, issue_list};
 use super::paging::{PageSize, parse_id_cursor};
 use crate::{Caller, Error, Result};
 
@@ -20,6 +20,7 @@ impl Caller {
             GithubOp::Reopen => "reopened",
             GithubOp::Label => "changed the labels of",
             GithubOp::Comment => "commented on",
+            GithubOp::Triage => "tried to change",
         };
         let what = format!("{verb} {}", issue_list(request.target.iter().chain(&request.targets)));
         let repo = self.may_write(&request.repo_id, &what).await?.id;
@@ -74,6 +75,7 @@ impl Caller {
                 refuse("only `comment` takes a `body`")
             }
             _ if has_labels && *op != GithubOp::Label => refuse("only `label` takes labels"),
+            (GithubOp::Triage, _) => refuse("proposals are applied by approving them"),
             (GithubOp::Close, _) => Ok(vec![Edit::CloseAt(Utc::now().timestamp_millis())]),
             (GithubOp::Reopen, _) => Ok(vec![Edit::Reopen]),
             (GithubOp::Label, _) if has_labels => {

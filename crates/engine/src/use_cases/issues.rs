@@ -31,7 +31,9 @@ impl Caller {
     pub async fn create_issue(&self, repo: &RepoId, new: NewIssue) -> Result<IssueDetail> {
         let new = checked(new).map_err(|fault| Error::BadRequest(format!("the issue {fault}")))?;
         self.may_add_issues(repo, &format!("opened the issue `{}`", new.title)).await?;
-        self.get_issue(repo, self.engine.store.create_issue(repo, new).await?).await
+        let number = self.engine.store.create_issue(repo, new).await?;
+        self.engine.arrivals.notify_one();
+        self.get_issue(repo, number).await
     }
 
     /// All or nothing. An issue that an earlier import brought in is updated.
@@ -53,7 +55,9 @@ impl Caller {
         };
         let issues: Vec<_> = issues.into_iter().enumerate().map(check).collect::<Result<_>>()?;
         self.may_add_issues(repo, &format!("imported issues: {}", issues.len())).await?;
-        Ok(self.engine.store.import_issues(repo, issues).await?)
+        let summary = self.engine.store.import_issues(repo, issues).await?;
+        self.engine.arrivals.notify_one();
+        Ok(summary)
     }
 
     async fn may_add_issues(&self, repo: &RepoId, what: &str) -> Result<()> {

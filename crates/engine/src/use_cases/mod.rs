@@ -1,6 +1,7 @@
 //! What a [`Caller`](crate::Caller) can do. REST handlers, server functions and commands all come here.
 
 mod audit;
+mod batch_issues;
 mod batches;
 mod burndown;
 mod fix;
@@ -11,6 +12,7 @@ mod issues;
 mod logs;
 mod paging;
 mod personal_key;
+mod proposals;
 mod queue;
 mod replies;
 mod repos;
@@ -18,6 +20,7 @@ mod runs;
 mod runtimes;
 mod settings;
 pub(crate) mod start;
+mod triage;
 mod verify;
 
 pub use fix::FixRequest;

@@ -2,8 +2,8 @@
 
 use forq_shared::limits::{MAX_BATCH_ISSUES, MAX_SEARCH_BYTES, MAX_SEARCH_WORDS};
 use forq_shared::{
-    ForgeKind, HistorySpan, IssueNumber, Label, ListIssuesQuery, Paginated, Progress, QueueHistory,
-    QueueItem, RepoId, TargetType,
+    ForgeKind, HistorySpan, IssueNumber, IssueSort, Label, ListIssuesQuery, Paginated, Progress,
+    QueueHistory, QueueItem, RepoId, TargetType,
 };
 use forq_store::{IssueCursor, IssueFilter};
 
@@ -45,7 +45,7 @@ impl Caller {
         let filter = IssueFilter { limit: Some(size.rows_to_read()), ..filter(query)? };
         let sort = filter.sort;
         let items = match kind {
-            TargetType::Issue => self.engine.store.issues(repo, &filter).await?,
+            TargetType::Issue => self.issues_in_order(repo, &filter).await?,
             TargetType::Pr => match self.may_read(repo).await?.forge {
                 ForgeKind::Local => {
                     self.engine
@@ -57,7 +57,7 @@ impl Caller {
                         .await?
                 }
                 ForgeKind::GitHub => {
-                    self.engine.store.issues(repo, &IssueFilter { pulls: true, ..filter }).await?
+                    self.issues_in_order(repo, &IssueFilter { pulls: true, ..filter }).await?
                 }
             },
         };
@@ -65,6 +65,22 @@ impl Caller {
             self.may_read(repo).await?;
         }
         Ok(size.page(items, |item| IssueCursor::of(item, sort).to_string()))
+    }
+
+    pub(super) async fn issues_in_order(
+        &self,
+        repo: &RepoId,
+        filter: &IssueFilter,
+    ) -> Result<Vec<QueueItem>> {
+        if filter.sort != IssueSort::Match {
+            return Ok(self.engine.store.issues(repo, filter).await?);
+        }
+        let all = self.engine.best_matches(repo, filter).await?;
+        let passed = filter.after.map_or(0, |cursor| {
+            all.iter().position(|item| cursor.is_at(item)).map_or(all.len(), |place| place + 1)
+        });
+        let limit = filter.limit.map_or(usize::MAX, |limit| limit as usize);
+        Ok(all.into_iter().skip(passed).take(limit).collect())
     }
 
     /// Every issue that the query lets through, if one batch or one change can take them.
@@ -75,7 +91,12 @@ impl Caller {
     ) -> Result<Vec<IssueNumber>> {
         self.must_see(repo)?;
         let filter = IssueFilter { limit: Some(MAX_BATCH_ISSUES as u32 + 1), ..filter(query)? };
-        let numbers = self.engine.store.issue_numbers(repo, &filter).await?;
+        let numbers: Vec<_> = match filter.sort {
+            IssueSort::Match => {
+                self.issues_in_order(repo, &filter).await?.iter().map(|it| it.number).collect()
+            }
+            _ => self.engine.store.issue_numbers(repo, &filter).await?,
+        };
         if numbers.len() > MAX_BATCH_ISSUES { Err(too_many()) } else { Ok(numbers) }
     }
 
@@ -108,6 +129,7 @@ pub fn filter(query: ListIssuesQuery) -> Result<IssueFilter> {
             "a search takes {MAX_SEARCH_WORDS} words and {MAX_SEARCH_BYTES} bytes at most"
         )));
     }
+    let sort = sort.filter(|sort| *sort != IssueSort::Match || search.is_some());
     Ok(IssueFilter {
         state: state.unwrap_or_default(),
         label: filled(label),

@@ -2,7 +2,10 @@
 //! changes, so each reply starts a new run that continues it.
 
 use forq_shared::limits::MAX_REPLY_BYTES;
-use forq_shared::{AnswerRequest, Outcome, RetryRequest, Run, RunId, RunResult, RunStatus, head};
+use forq_shared::{
+    AnswerRequest, Outcome, RetryRequest, Run, RunId, RunResult, RunStatus, TriageActionRequest,
+    head,
+};
 use forq_store::RequestKey;
 
 use super::start::Approach;
@@ -41,6 +44,12 @@ impl Caller {
     /// From the repository as it now stands, with the earlier reproduction if that is still red.
     pub async fn retry_run(&self, id: &RunId, request: RetryRequest) -> Result<Run> {
         self.may_steer_run(id, "retried").await?;
+        let run = self.get_run(id).await?;
+        if run.is_triage() && request == RetryRequest::default() {
+            return self
+                .triage(TriageActionRequest { repo_id: run.repo_id, target: run.target })
+                .await;
+        }
         self.retry(id, request).await
     }
 
@@ -138,6 +147,9 @@ impl Caller {
 
     async fn ended(&self, id: &RunId) -> Result<Ended> {
         let mut run = self.get_run(id).await?;
+        if run.is_triage() {
+            return Err(Error::NotAFix);
+        }
         if !run.status.is_terminal() {
             return Err(Error::IssueIsBusy(run.id));
         }

@@ -63,7 +63,7 @@ impl Caller {
 }
 
 fn unresolved(repo: &Repo, file: &ConfigFile, problem: Option<Error>) -> ResolvedForqConfig {
-    let text = |bytes| head(&String::from_utf8_lossy(bytes), MAX_CONFIG_BYTES).to_owned();
+    let text = |bytes| head(&forq_config::text(bytes), MAX_CONFIG_BYTES).to_owned();
     ResolvedForqConfig {
         repo_id: repo.id.clone(),
         source: if file.found.is_some() { ConfigSource::File } else { ConfigSource::Default },
@@ -85,7 +85,10 @@ impl Engine {
         file: &ConfigFile,
         mut resolution: Resolution,
     ) -> ResolvedForqConfig {
-        let problem = self.resolve(repo, file, &mut resolution).await.err();
+        let unplanned = self.resolve(repo, file, &mut resolution).await.err();
+        let agents = self.runtimes();
+        let problem =
+            resolution.check_agents(|id| agents.get(id)).err().map(Error::from).or(unplanned);
         ResolvedForqConfig {
             values: resolution.values(),
             config: resolution.config,

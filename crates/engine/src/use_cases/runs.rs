@@ -44,12 +44,14 @@ impl Caller {
     }
 
     pub async fn list_runs(&self, query: ListRunsQuery) -> Result<Paginated<Run>> {
-        let ListRunsQuery { repo_id, batch_id, status, unanswered, cursor, limit } = query;
+        let action = query.wanted_action();
+        let ListRunsQuery { repo_id, batch_id, status, unanswered, cursor, limit, .. } = query;
         let (size, before) = (PageSize::new(limit)?, parse_id_cursor(cursor.as_deref())?);
         self.check_exist(repo_id.as_ref(), batch_id.as_ref()).await?;
         let filter = RunFilter {
             among: self.readable(),
             repo_id,
+            action,
             batch_id,
             status,
             unanswered: unanswered == Some(true),

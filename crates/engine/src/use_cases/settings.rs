@@ -81,7 +81,7 @@ pub(super) async fn tried(at: ModelProvider, provider: Provider) -> Result<SetMo
 pub(super) fn summary(provider: &ModelProvider, settings: &Settings) -> ModelSummary {
     let source = match (provider.entered, &settings.key_file) {
         (_, None) => ModelSource::Demo,
-        (Entered::InEnvironment, _) => ModelSource::Environment,
+        (Entered::InEnvironment | Entered::ForTriage, _) => ModelSource::Environment,
         (Entered::InSettings, _) => ModelSource::Stored,
     };
     ModelSummary {

@@ -1,8 +1,8 @@
 //! Starting a run on one issue.
 
 use forq_shared::{
-    AgentId, Asker, FixStrategy, ForgeKind, FundingMode, ImplementActionRequest, IssueNumber,
-    PlannedIssue, QueueItem, RepoId, Run, RunId, TargetType,
+    ActionKind, AgentId, Asker, FixStrategy, ForgeKind, FundingMode, ImplementActionRequest,
+    IssueNumber, PlannedIssue, QueueItem, RepoId, Run, RunId, TargetType,
 };
 use forq_store::{Created, Line, NewRun, RequestKey, RunOrder};
 
@@ -25,8 +25,9 @@ impl Approach {
         let reader = (!asker.is_writer).then(|| asker.login.clone()).or(job.reader.clone());
         Ok(RunOrder {
             repo_id: repo.clone(),
-            strategy,
-            agent,
+            action: ActionKind::Implement,
+            strategy: Some(strategy),
+            agent: Some(agent),
             funding,
             asker,
             checkpoint: serde_json::to_value(Job { reader, ..job.clone() })?,
@@ -111,7 +112,11 @@ impl Caller {
 
 impl Engine {
     pub(super) fn planned(&self, issue: &QueueItem) -> PlannedIssue {
-        PlannedIssue { number: issue.number, title: self.secrets().redact(&issue.title) }
+        PlannedIssue {
+            kind: issue.kind,
+            number: issue.number,
+            title: self.secrets().redact(&issue.title),
+        }
     }
 
     /// A run that continues another is refused if the issue has a live one.
@@ -141,8 +146,9 @@ impl Engine {
         match created {
             Created::AlreadyLive(live) if continues => Err(Error::IssueIsBusy(live.id)),
             Created::Leased(claim) => {
-                let (id, line) =
+                let (id, singles) =
                     (claim.run.id.clone(), Line::of_writers(claim.run.repo_id.clone()));
+                let line = Line { is_triage: claim.run.is_triage(), ..singles };
                 self.spawn_worker(claim, line);
                 Ok(id)
             }

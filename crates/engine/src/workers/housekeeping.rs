@@ -24,8 +24,14 @@ impl Engine {
                 });
             }
         };
-        let both = async { tokio::join!(chores, self.keep_access_current()) };
-        self.workers.stopping.run_until_cancelled(both).await;
+        let all = async {
+            tokio::join!(
+                chores,
+                self.keep_access_current(),
+                Box::pin(self.keep_triaging_arrivals())
+            )
+        };
+        self.workers.stopping.run_until_cancelled(all).await;
     }
 
     async fn reap(&self) -> Result<()> {
@@ -60,6 +66,7 @@ impl Engine {
     }
 
     async fn expire(&self) -> Result<()> {
+        self.similar.drop_unused();
         self.store.forget_expired_sessions().await?;
         self.store.forget_request_keys(KEEP_REQUEST_KEYS).await?;
         self.store.forget_deliveries(KEEP_REQUEST_KEYS).await?;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use forq_shared::{BatchStatus, RepoId};
+use forq_shared::{ActionKind, BatchStatus, RepoId};
 use forq_store::{BatchRecord, Claim, DaySpend, Exhausted, Line, Money};
 
 use super::{Scope, report};
@@ -70,7 +70,7 @@ impl<'a> Conditions<'a> {
 impl Engine {
     /// For putting the batch's budgets into words.
     pub(crate) fn tariff_of(&self, batch: &BatchRecord) -> Tariff {
-        if batch.payer.is_none() {
+        if batch.payer.is_none() && batch.action == ActionKind::Implement {
             return self.tariff();
         }
         let model = batch.spend.models.first().cloned();
@@ -101,9 +101,6 @@ impl Engine {
             .iter()
             .map(|(id, run)| (id.clone(), run.line.clone()))
             .unzip();
-        if busy.len() >= self.settings.workers {
-            return Ok(None);
-        }
         let mut lines = self.open_lines(&busy).await?;
         let at_work = |repo: &RepoId| busy.iter().filter(|line| line.repo == *repo).count();
         lines.sort_by_key(|line| {
@@ -123,30 +120,43 @@ impl Engine {
         if self.store.control().await?.paused {
             return Ok(Vec::new());
         }
-        let (scope, workers) = (lock(&self.workers.scope).clone(), self.settings.workers);
-        let at_work =
-            |which: &dyn Fn(&Line) -> bool| busy.iter().filter(|line| which(line)).count();
+        let scope = lock(&self.workers.scope).clone();
         let mut lines = match scope {
             Scope::Everything => self.store.lines_of_singles().await?,
             Scope::Nothing | Scope::Batches(_) => Vec::new(),
         };
-        // One worker is kept for writers' single requests, which would otherwise wait out a whole run.
-        if at_work(&|line| !line.is_of_writers()) >= (workers - 1).max(1) {
-            lines.retain(Line::is_of_writers);
-            return Ok(lines);
-        }
-        if at_work(&|line| line.of_readers) >= (workers / 2).max(1) {
-            lines.retain(Line::is_of_writers);
-        }
+        lines.retain(|line| self.has_worker_for(line, busy));
         for batch in self.store.unfinished_batches().await? {
-            let line =
-                Line { batch: Some(batch.id.clone()), ..Line::of_writers(batch.repo_id.clone()) };
+            let line = Line {
+                batch: Some(batch.id.clone()),
+                is_triage: batch.action == ActionKind::Triage,
+                ..Line::of_writers(batch.repo_id.clone())
+            };
             let is_others = matches!(&scope, Scope::Batches(own) if !own.contains(&batch.id));
-            let its_own = at_work(&|other| *other == line);
-            if !is_others && Conditions::read(self, &batch).await?.has_room(its_own) {
+            let its_own = busy.iter().filter(|other| **other == line).count();
+            if !is_others
+                && self.has_worker_for(&line, busy)
+                && Conditions::read(self, &batch).await?.has_room(its_own)
+            {
                 lines.push(line);
             }
         }
         Ok(lines)
+    }
+
+    fn has_worker_for(&self, line: &Line, busy: &[Line]) -> bool {
+        let at_work = |which: fn(&Line) -> bool| {
+            busy.iter().filter(|it| it.is_triage == line.is_triage && which(it)).count()
+        };
+        if line.is_triage {
+            return at_work(|_| true) < self.settings.triage_workers;
+        }
+        let workers = self.settings.workers;
+        // One worker is kept for writers' single requests, which would otherwise wait out a whole run.
+        let leaves_one = at_work(|it| !it.is_of_writers()) < (workers - 1).max(1);
+        let readers_have_half = at_work(|it| it.of_readers) >= (workers / 2).max(1);
+        at_work(|_| true) < workers
+            && (line.is_of_writers() || leaves_one)
+            && !(line.of_readers && readers_have_half)
     }
 }

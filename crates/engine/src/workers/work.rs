@@ -10,6 +10,7 @@ use super::{Running, report};
 use crate::engine::lock;
 use crate::log::{Log, LogReader};
 use crate::run::{Ending, Job, Purse, RunContext, implement, publish};
+use crate::triage::triage;
 use crate::{Engine, Error, Result};
 
 /// Also how soon a worker learns of an abort that another process stored.
@@ -53,7 +54,10 @@ impl Engine {
             if workers_lost >= MAX_WORKERS_LOST {
                 return Err(Error::KeepsCrashing(workers_lost));
             }
-            let ending = implement(&context, &mut job).await;
+            let ending = match context.run.is_triage() {
+                true => Box::pin(triage(&context, &job)).await,
+                false => Box::pin(implement(&context, &mut job)).await,
+            };
             context.log.flush().await;
             ending
         };
@@ -108,6 +112,7 @@ impl Engine {
                 }
             }
             Some(Ok(Ending::NeedsHuman(result))) => ended(RunStatus::NeedsHuman, result),
+            Some(Ok(Ending::Completed(result))) => ended(RunStatus::Completed, result),
             Some(Ok(Ending::Failed(error, result))) => failed(error, result),
             Some(Err(error)) => failed(error, RunResult::default()),
         };

@@ -37,6 +37,15 @@ impl ModelFailure {
         busy && !self.is_final
     }
 
+    pub fn is_rate_limit(&self) -> bool {
+        self.status == StatusCode::TOO_MANY_REQUESTS
+    }
+
+    /// Whether the request itself is at fault, so that a plainer one may succeed.
+    pub fn is_rejection(&self) -> bool {
+        matches!(self.status.as_u16(), 400 | 422)
+    }
+
     /// Whether a shorter conversation may succeed. Providers agree on no code for this.
     pub fn is_context_overflow(&self) -> bool {
         const SIGNS: [&str; 6] = [

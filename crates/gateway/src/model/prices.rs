@@ -2,6 +2,8 @@
 
 use forq_shared::Price;
 
+use super::provider::NEBIUS_TRIAGE_MODEL;
+
 const fn gpt(input: f64, cached_input: f64, output: f64) -> Price {
     Price { input, cached_input, cache_write: input, output }
 }
@@ -12,6 +14,7 @@ const fn price(input: f64, cached_input: f64, output: f64) -> Price {
 }
 
 const PRICES: &[(&str, Price)] = &[
+    (NEBIUS_TRIAGE_MODEL, gpt(0.1, 0.1, 0.3)),
     ("claude-haiku-4-5", price(1.0, 0.1, 5.0)),
     ("claude-opus-4-5", price(5.0, 0.5, 25.0)),
     ("claude-opus-4-6", price(5.0, 0.5, 25.0)),

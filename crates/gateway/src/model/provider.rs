@@ -8,6 +8,8 @@ use url::Url;
 /// A shorter key is a placeholder for a local server, such as `test`.
 pub(crate) const MIN_REAL_KEY_BYTES: usize = 12;
 
+pub(crate) const NEBIUS_TRIAGE_MODEL: &str = "Qwen/Qwen3-30B-A3B-Instruct-2507";
+
 /// An endpoint, its key and the one model that forq uses there.
 #[derive(Clone, PartialEq, Eq)]
 pub struct ModelProvider {
@@ -23,6 +25,8 @@ pub struct ModelProvider {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Entered {
     InEnvironment,
+    /// In the environment, with the model in `FORQ_TRIAGE_MODEL`.
+    ForTriage,
     InSettings,
 }
 
@@ -79,12 +83,7 @@ impl ModelProvider {
     /// One for each model in `FORQ_MODEL`, which may list several with commas, and then each other
     /// provider that has a key, with its default model. It is never empty.
     pub fn all_from_env(var: impl Fn(&str) -> Option<String>) -> Result<Vec<Self>, ProviderError> {
-        let asking = |model: &str, candidates: &[Provider]| {
-            Self::choose(candidates, |name| match name {
-                "FORQ_MODEL" => Some(model.to_owned()),
-                _ => var(name),
-            })
-        };
+        let asking = |model: &str, among: &[Provider]| Self::asking(model, among, &var);
         let asked = var("FORQ_MODEL").unwrap_or_default();
         let named = asked.split(',').filter_map(filled).map(|model| asking(model, Provider::ALL));
         let mut all = named.collect::<Result<Vec<_>, _>>()?;
@@ -97,6 +96,27 @@ impl ModelProvider {
             }
         }
         if all.is_empty() { Self::from_env(var).map(|only| vec![only]) } else { Ok(all) }
+    }
+
+    /// The model that `FORQ_TRIAGE_MODEL` names, or else Nebius's fast one if that has a key.
+    pub fn for_triage(var: impl Fn(&str) -> Option<String>) -> Result<Self, ProviderError> {
+        let (model, candidates) = match var("FORQ_TRIAGE_MODEL") {
+            Some(model) => (model, Provider::ALL),
+            None => (NEBIUS_TRIAGE_MODEL.to_owned(), &[Provider::Nebius][..]),
+        };
+        let provider = Self::asking(&model, candidates, &var)?;
+        Ok(Self { entered: Entered::ForTriage, ..provider })
+    }
+
+    fn asking(
+        model: &str,
+        candidates: &[Provider],
+        var: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self, ProviderError> {
+        Self::choose(candidates, |name| match name {
+            "FORQ_MODEL" => Some(model.to_owned()),
+            _ => var(name),
+        })
     }
 
     /// What this kind of provider is known to serve, the best first.
@@ -205,9 +225,12 @@ impl ModelProvider {
     /// What a message calls it.
     pub(crate) fn setting(&self, setting: Setting) -> String {
         match (self.entered, setting) {
-            (Entered::InEnvironment, Setting::Key) => self.key_variable(),
-            (Entered::InEnvironment, Setting::BaseUrl) => variable(&self.name, "BASE_URL"),
+            (Entered::InEnvironment | Entered::ForTriage, Setting::Key) => self.key_variable(),
+            (Entered::InEnvironment | Entered::ForTriage, Setting::BaseUrl) => {
+                variable(&self.name, "BASE_URL")
+            }
             (Entered::InEnvironment, Setting::Model) => "FORQ_MODEL".to_owned(),
+            (Entered::ForTriage, Setting::Model) => "FORQ_TRIAGE_MODEL".to_owned(),
             (Entered::InSettings, Setting::Key) => "the key".to_owned(),
             (Entered::InSettings, Setting::BaseUrl) => "the base URL".to_owned(),
             (Entered::InSettings, Setting::Model) => "the model id".to_owned(),

@@ -17,6 +17,7 @@ use hyper::body::{Frame, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use serde_json::Value;
 use subtle::ConstantTimeEq;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::Semaphore;
@@ -69,7 +70,7 @@ impl ModelGateway {
     }
 }
 
-/// One agent launch's access to the model.
+/// The access to the model of one agent's launch, or of one triage.
 pub struct ModelSession {
     client: Arc<ModelClient>,
     token: String,
@@ -88,6 +89,22 @@ impl ModelSession {
     /// Why the latest call to the provider failed, if it did.
     pub fn failure(&self) -> Option<ModelFailure> {
         self.meter.failure()
+    }
+
+    /// A metered chat completion of forq's own, which is not streamed.
+    pub async fn complete(&self, request: &Value) -> Result<Value, ModelFailure> {
+        let request = self.client.provider().without_key(request.to_string());
+        let mut call = self.meter.admit(ModelApi::Chat, request.len()).await?;
+        let reply = self.client.complete(ModelApi::Chat, request.into()).await;
+        if let Ok(reply) = &reply {
+            call.observe(reply);
+        }
+        call.end(reply.as_ref().err());
+        reply
+    }
+
+    pub fn model(&self) -> &str {
+        &self.client.provider().model
     }
 
     /// Answers requests until the fork has hung up and its calls have ended. Dropping the future

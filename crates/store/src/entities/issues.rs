@@ -16,6 +16,9 @@ table!(issue, "issues", {
     /// That of its latest run, kept here so that lists can filter by it.
     pub progress: String,
     pub progress_at: i64,
+    /// These two are its latest verdict's, kept here so that lists can show and sort by them.
+    pub advice: Option<String>,
+    pub worth: i64,
     pub created_at: i64,
     pub updated_at: i64,
     pub closed_at: Option<i64>,
@@ -28,6 +31,8 @@ table!(
     pub repo_id: String,
     #[sea_orm(primary_key, auto_increment = false)]
     pub number: i64,
+    /// Rises, within the repository, when the title, the body or the comments change.
+    pub revision: i64,
     pub body: String,
     pub comments: String,
 });
@@ -90,4 +95,26 @@ table!(
     #[sea_orm(primary_key, auto_increment = false)]
     pub repo_id: String,
     pub version: i64,
+});
+
+table!(
+    /// An issue's latest verdict, and what has become of its proposal.
+    triage, "triages", {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub repo_id: String,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub number: i64,
+    pub run_id: String,
+    /// A digest of all that the verdict rests on.
+    pub question: String,
+    /// Of the text that was judged.
+    pub revision: i64,
+    pub verdict: String,
+    /// Of the issue that it is a duplicate of.
+    pub original_title: Option<String>,
+    /// Null if it proposes nothing.
+    pub kind: Option<String>,
+    pub state: String,
+    pub note: Option<String>,
+    pub change_id: Option<String>,
 });

@@ -56,11 +56,11 @@ table!(run, "runs", {
     pub status: String,
     pub target_type: String,
     pub target_number: i64,
-    /// True while the run is live and null after, so that a unique index allows one live run for a target.
+    /// True while the run is live and null after, so that a unique index allows one live run for a target and an action.
     pub live: Option<bool>,
     /// Started by a command that runs it itself, so no other process resumes it.
     pub attended: bool,
-    /// The line that it waits in: its batch's id, or that of the writers' or the readers' single requests.
+    /// The line that it waits in: its batch's id, or that of the writers' fixes, the readers' fixes or single triages.
     pub queue: String,
     pub lease_token: Option<String>,
     pub lease_expires_at: i64,
@@ -153,6 +153,7 @@ table!(batch, "batches", {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: String,
     pub repo_id: String,
+    pub action: String,
     pub status: String,
     pub note: Option<String>,
     /// The person whose own key pays, as JSON.

@@ -44,6 +44,8 @@ pub struct StatusComment {
     pub shown: String,
     /// Why a request started no run. It stands for as long as the latest run is still this one.
     pub refusal: Option<(String, Option<RunId>)>,
+    /// The latest triage that was asked for there.
+    pub triage: Option<RunId>,
 }
 
 pub(crate) async fn enqueue(

@@ -10,7 +10,7 @@ use sea_orm::{
 
 use super::edit::{Edit, Editable, Subject};
 use super::rows::{self, ROWS_PER_STATEMENT};
-use super::words;
+use super::{proposals, words};
 use crate::connect::Durability;
 use crate::entities::{issue_change, issue_undo, repo};
 use crate::github::enqueue;
@@ -32,42 +32,12 @@ impl Store {
         let NewChange { repo_id, op, actor, issues, edits, key } = new;
         let write = self.write(Durability::Synced).await?;
         rows::lock(&write.db, &repo_id).await?;
-        let mut change = IssueChange {
-            id: uuid::Uuid::now_v7().to_string().into(),
-            repo_id,
-            op,
-            actor,
-            changed: Vec::new(),
-            busy: Vec::new(),
-            superseded: Vec::new(),
-            created_at: column::time(column::now()),
-            undone_at: None,
-        };
+        let work = issues.into_iter().map(|number| (number, edits.clone())).collect();
+        let id = make(&write.db, repo_id, op, actor, work).await?.id;
         if let Some(key) = key {
-            key.record(&write.db, &change.id).await?;
+            key.record(&write.db, &id).await?;
         }
-        for chunk in issues.chunks(ROWS_PER_STATEMENT) {
-            let edited = edit(
-                &write.db,
-                &change.repo_id,
-                chunk.iter().map(|&number| (number, edits.clone())).collect(),
-            )
-            .await?;
-            let mut undos = Vec::new();
-            for (number, undo) in edited.undos {
-                change.changed.push(number);
-                undos.push(issue_undo::Model {
-                    repo_id: change.repo_id.to_string(),
-                    number: number.into(),
-                    change_id: change.id.to_string(),
-                    edits: column::to_json(&undo)?,
-                });
-            }
-            change.busy.extend(edited.busy);
-            rows::put::<issue_undo::ActiveModel>(&write.db, undos).await?;
-        }
-        record(&write.db, &change).await?;
-        write.commit().await.map(|()| change.id)
+        write.commit().await.map(|()| id)
     }
 
     /// Takes back what the change did, unless a later change has decided that anew. Undoing it again does nothing.
@@ -96,6 +66,7 @@ impl Store {
             }
         }
         issue_undo::Entity::delete_many().filter(of_change).exec(&write.db).await?;
+        proposals::take_back(&write.db, repo, id).await?;
         change.undone_at.get_or_insert(column::time(column::now()));
         record(&write.db, &change).await?;
         write.commit().await.map(|()| change)
@@ -120,6 +91,43 @@ impl Store {
             .limit(u64::from(limit));
         rows.all(&self.reads).await?.iter().map(|row| column::from_json(&row.change)).collect()
     }
+}
+
+/// The caller holds the repository's lock.
+pub(super) async fn make(
+    db: &DatabaseTransaction,
+    repo_id: RepoId,
+    op: GithubOp,
+    actor: String,
+    work: Vec<(IssueNumber, Vec<Edit>)>,
+) -> Result<IssueChange> {
+    let mut change = IssueChange {
+        id: uuid::Uuid::now_v7().to_string().into(),
+        repo_id,
+        op,
+        actor,
+        changed: Vec::new(),
+        busy: Vec::new(),
+        superseded: Vec::new(),
+        created_at: column::time(column::now()),
+        undone_at: None,
+    };
+    for chunk in work.chunks(ROWS_PER_STATEMENT) {
+        let edited = edit(db, &change.repo_id, chunk.to_vec()).await?;
+        let mut undos = Vec::new();
+        for (number, undo) in edited.undos {
+            change.changed.push(number);
+            undos.push(issue_undo::Model {
+                repo_id: change.repo_id.to_string(),
+                number: number.into(),
+                change_id: change.id.to_string(),
+                edits: column::to_json(&undo)?,
+            });
+        }
+        change.busy.extend(edited.busy);
+        rows::put::<issue_undo::ActiveModel>(db, undos).await?;
+    }
+    record(db, &change).await.map(|()| change)
 }
 
 #[derive(Default)]

@@ -16,7 +16,7 @@ use super::words;
 use crate::entities::{issue, issue_label};
 
 /// By default, the open issues, newest first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct IssueFilter {
     pub pulls: bool,
     pub state: IssueState,
@@ -25,6 +25,7 @@ pub struct IssueFilter {
     pub progress: Option<Progress>,
     /// Only these issues.
     pub numbers: Option<Vec<IssueNumber>>,
+    /// `match` is left to the caller, who has the index.
     pub sort: IssueSort,
     pub after: Option<IssueCursor>,
     pub limit: Option<u32>,
@@ -38,9 +39,14 @@ pub struct IssueCursor {
 }
 
 impl IssueCursor {
+    pub fn is_at(self, item: &QueueItem) -> bool {
+        self.number == i64::from(item.number)
+    }
+
     pub fn of(item: &QueueItem, sort: IssueSort) -> Self {
         let rank = match sort {
-            IssueSort::Newest | IssueSort::Oldest => 0,
+            IssueSort::Newest | IssueSort::Oldest | IssueSort::Match => 0,
+            IssueSort::Worth => item.triage.map_or(0, |mark| mark.worth.into()),
             IssueSort::Updated => item.updated_at.timestamp_millis(),
             IssueSort::Comments => item.comment_count.into(),
         };
@@ -89,7 +95,8 @@ impl IssueFilter {
     fn ordered(&self, issues: Select<issue::Entity>) -> Select<issue::Entity> {
         use issue::Column as C;
         let (rank, order) = match self.sort {
-            IssueSort::Newest => (None, Order::Desc),
+            IssueSort::Newest | IssueSort::Match => (None, Order::Desc),
+            IssueSort::Worth => (Some(C::Worth), Order::Desc),
             IssueSort::Oldest => (None, Order::Asc),
             IssueSort::Updated => (Some(C::UpdatedAt), Order::Desc),
             IssueSort::Comments => (Some(C::CommentCount), Order::Desc),

@@ -1,7 +1,8 @@
 //! A queue's totals, now and over time. They take a scan, so they are kept until something changes.
 
 use forq_shared::{
-    HistorySpan, IssueState, Label, Progress, QueueCounts, QueueHistory, RepoId, TargetType,
+    ActionKind, HistorySpan, IssueState, Label, Progress, QueueCounts, QueueHistory, RepoId,
+    TargetType,
 };
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
@@ -136,6 +137,7 @@ impl Store {
         let batches = batch::Entity::find().select_only().column(batch::Column::CreatedAt);
         let latest = batches
             .filter(batch::Column::RepoId.eq(repo.as_str()))
+            .filter(batch::Column::Action.eq(ActionKind::Implement.as_str()))
             .order_by_desc(batch::Column::Id);
         Ok(latest.into_tuple().one(&self.reads).await?)
     }
@@ -159,6 +161,7 @@ impl Store {
             .await?;
         let counts = QueueCounts {
             open: 0,
+            proposals: self.count_pending_proposals(repo).await?,
             open_pulls: self
                 .count_open(rows_of(repo).filter(C::Kind.eq(TargetType::Pr.as_str())))
                 .await?,

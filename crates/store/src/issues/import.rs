@@ -8,19 +8,20 @@ use sea_orm::{ConnectionTrait, DatabaseTransaction, EntityTrait, QueryOrder};
 
 use super::edit::Editable;
 use super::rows::{self, ROWS_PER_STATEMENT};
-use super::words;
+use super::{revisions, words};
 use crate::connect::Durability;
 use crate::entities::{issue, issue_text};
 use crate::{Error, Result, Store, column};
 
 /// Each table and column that holds an issue's number.
-const NUMBERED: [(&str, &str); 7] = [
+const NUMBERED: [(&str, &str); 8] = [
     ("issues", "number"),
     ("issue_texts", "number"),
     ("issue_labels", "number"),
     ("issue_words", "number"),
     ("issue_overlays", "number"),
     ("issue_undos", "number"),
+    ("triages", "number"),
     ("runs", "target_number"),
 ];
 
@@ -117,20 +118,26 @@ pub(super) async fn upsert(
 ) -> Result<()> {
     let mut overlays = rows::overlays(db, repo, numbers_of(issues)).await?;
     let mut known_texts = rows::texts(db, repo, known.keys().copied().collect()).await?;
+    let revision = revisions::next(db, repo).await?;
     let (mut merged, mut texts) = (Vec::new(), Vec::new());
     for (number, new) in issues {
         let number = i64::from(*number);
         let mut text = known_texts.remove(&number).unwrap_or_else(|| issue_text::Model {
             repo_id: repo.to_string(),
             number,
+            revision,
             body: String::new(),
             comments: "[]".to_owned(),
         });
+        let before = text.clone();
         text.body = new.body.as_deref().map_or(text.body, column::text);
         text.comments = new.comments.as_ref().map_or(Ok(text.comments), column::to_json)?;
-        texts.push(text);
 
         let row = known.remove(&number).unwrap_or_else(|| first_row(repo, number, new, imported));
+        if text != before || row.title != column::text(&new.title) {
+            text.revision = revision;
+        }
+        texts.push(text);
         let mut issue = Editable::stored(row, overlays.remove(&number).unwrap_or_default())?;
         issue.take_in(new)?;
         merged.push(issue);
@@ -158,6 +165,8 @@ fn first_row(repo: &RepoId, number: i64, new: &NewIssue, imported: bool) -> issu
         latest_run_id: None,
         progress: Progress::New.to_string(),
         progress_at: created_at,
+        advice: None,
+        worth: 0,
         created_at,
         updated_at: created_at,
         closed_at: (state == IssueState::Closed).then_some(created_at),
@@ -178,5 +187,5 @@ async fn renumber(
             .to_owned();
         db.execute(&update).await?;
     }
-    Ok(())
+    revisions::renew(db, repo, to).await
 }

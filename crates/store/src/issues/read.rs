@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use forq_shared::{
     Comment, GitHubActor, IssueDetail, IssueNumber, LatestRun, PullFields, QueueItem, RepoId, Run,
-    RunResult, TargetType,
+    RunResult, TargetType, TriageMark,
 };
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::IssueFilter;
-use super::rows::overlays;
+use super::rows::{ROWS_PER_STATEMENT, overlays, rows_of};
 use crate::entities::{issue, issue_text, run};
 use crate::runs::to_run;
 use crate::{Result, Store, column};
@@ -17,6 +17,17 @@ use crate::{Result, Store, column};
 impl Store {
     pub async fn issues(&self, repo: &RepoId, filter: &IssueFilter) -> Result<Vec<QueueItem>> {
         self.to_items(filter.select(repo).all(&self.reads).await?).await
+    }
+
+    /// Issues and pull requests, open or closed, in the order given. Unknown numbers are left out.
+    pub async fn items(&self, repo: &RepoId, numbers: &[IssueNumber]) -> Result<Vec<QueueItem>> {
+        let mut found = HashMap::new();
+        for chunk in numbers.chunks(ROWS_PER_STATEMENT) {
+            let among = issue::Column::Number.is_in(chunk.iter().copied().map(i64::from));
+            let items = self.to_items(rows_of(repo).filter(among).all(&self.reads).await?).await?;
+            found.extend(items.into_iter().map(|item| (item.number, item)));
+        }
+        Ok(numbers.iter().filter_map(|number| found.remove(number)).collect())
     }
 
     pub async fn issue_numbers(
@@ -86,7 +97,7 @@ impl Store {
         runs.all(&self.reads).await?.into_iter().map(to_run).collect()
     }
 
-    async fn to_items(&self, rows: Vec<issue::Model>) -> Result<Vec<QueueItem>> {
+    pub(super) async fn to_items(&self, rows: Vec<issue::Model>) -> Result<Vec<QueueItem>> {
         let ids: Vec<&str> = rows.iter().filter_map(|row| row.latest_run_id.as_deref()).collect();
         let mut latest = HashMap::new();
         if !ids.is_empty() {
@@ -112,6 +123,7 @@ impl Store {
             }
         }
         let to_item = |row: issue::Model| {
+            let worth = column::number(row.worth)?;
             Ok(QueueItem {
                 repo_id: row.repo_id.into(),
                 kind: column::word(&row.kind)?,
@@ -129,6 +141,8 @@ impl Store {
                 created_at: column::time(row.created_at),
                 updated_at: column::time(row.updated_at),
                 latest_run: row.latest_run_id.and_then(|id| latest.get(&id).cloned()),
+                triage: column::optional_word(row.advice.as_deref())?
+                    .map(|suggested_action| TriageMark { suggested_action, worth }),
                 pull: row.pull.as_deref().map(column::from_json).transpose()?,
             })
         };

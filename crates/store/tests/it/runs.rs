@@ -18,8 +18,9 @@ fn new_run() -> NewRun {
     let (strategy, funding) = (FixStrategy::SingleShot, FundingMode::OwnerFunded);
     let order = RunOrder {
         repo_id: "repo".into(),
-        strategy,
-        agent: "forq".into(),
+        action: forq_shared::ActionKind::Implement,
+        strategy: Some(strategy),
+        agent: Some("forq".into()),
         funding,
         asker: Asker { id: "owner".into(), login: "owner".into(), is_writer: true },
         checkpoint: ().into(),
@@ -27,7 +28,11 @@ fn new_run() -> NewRun {
     };
     NewRun {
         order,
-        issue: PlannedIssue { number: 1, title: String::new() },
+        issue: PlannedIssue {
+            kind: forq_shared::TargetType::Issue,
+            number: 1,
+            title: String::new(),
+        },
         parent_run_id: None,
         attended_for: None,
         most_of_a_reader: 1,

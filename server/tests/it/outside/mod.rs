@@ -2,6 +2,7 @@
 //! `scripts/test --all` installs them.
 
 mod agents;
+mod config_schema;
 mod description;
 mod emulate;
 mod gitea;

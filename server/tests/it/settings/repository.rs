@@ -64,6 +64,8 @@ fn detection_names_the_files_that_it_went_by() {
 fn what_stops_every_run_is_named_with_its_line() {
     let (install, project) = (forq(), Project::with(&[("README", "")]));
     assert!(config_of(&install, &project).problem.unwrap().message.contains("No test command"));
+    project.commit(&[("forq.yml", "test: {command: make}\nactions: {agent: clod}\n")]);
+    assert!(config_of(&install, &project).problem.unwrap().message.contains("no agent `clod`"));
     for (file, line) in
         [("test:\n  comand: make\n", 2), ("test:\n  command: make\n junit: a: b\n", 3)]
     {

@@ -45,7 +45,20 @@ impl List {
         };
         let nothing = format!("No issues to show in {}.", line(&repo.name));
         show_list(json, &self.amount.fetch(page).await?, &nothing, |issues| {
-            table(["ISSUE", "STATE", "RUN", "TITLE"], issues.iter().map(row))
+            if issues.iter().all(|issue| issue.triage.is_none()) {
+                return table(["ISSUE", "STATE", "RUN", "TITLE"], issues.iter().map(row));
+            }
+            let with_triage = |issue: &QueueItem| {
+                let [number, state, run, title] = row(issue);
+                [
+                    number,
+                    state,
+                    issue.triage.map(|mark| mark.to_string()).unwrap_or_default(),
+                    run,
+                    title,
+                ]
+            };
+            table(["ISSUE", "STATE", "TRIAGE", "RUN", "TITLE"], issues.iter().map(with_triage))
         })
     }
 

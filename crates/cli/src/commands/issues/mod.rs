@@ -8,18 +8,15 @@ use forq_client::Client;
 use forq_shared::limits::MAX_ISSUE_BYTES;
 use forq_shared::{
     GH_EXPORT, ImportIssuesRequest, ImportSummary, IssueDetail, IssueNumber, Label, NewIssue,
-    QueueItem, Renumbered, counted, shell_word,
+    QueueItem, Renumbered, TriageVerdict, shell_word,
 };
 
 use self::list::List;
 use super::repo_name;
 use crate::render::layout::{Facts, date_and_time};
-use crate::render::summary;
 use crate::render::terminal::{self, FAINT, STRONG, line, paint, show, text};
+use crate::render::{summary, triage};
 use crate::{Failure, import, input};
-
-/// How many issues `gh` lists unless it is told otherwise.
-const GH_DEFAULT_LIMIT: usize = 30;
 
 pub fn examples() -> String {
     format!("Examples:
@@ -36,6 +33,13 @@ pub enum Action {
     List(List),
     /// Show an issue with its comments
     View {
+        /// An id, a name or a path
+        repo: String,
+        #[arg(value_parser = issue_number)]
+        number: IssueNumber,
+    },
+    /// List the earlier issues that read most like one; needs no model
+    Similar {
         /// An id, a name or a path
         repo: String,
         #[arg(value_parser = issue_number)]
@@ -81,7 +85,20 @@ pub async fn run(client: &Client, action: Option<Action>, json: bool) -> Result<
         Action::Change(change) => change.run(client, json).await,
         Action::View { repo, number } => {
             let repo = repo_name::find(client, &repo).await?;
-            show(json, &client.get_issue(&repo.id, number).await?, view)
+            let (issue, verdict) = tokio::try_join!(
+                client.get_issue(&repo.id, number),
+                client.get_verdict(&repo.id, number)
+            )?;
+            show(json, &issue, |issue| view(issue, verdict.as_ref()))
+        }
+        Action::Similar { repo, number } => {
+            let repo = repo_name::find(client, &repo).await?;
+            show(json, &client.similar_issues(&repo.id, number).await?, |found| {
+                match found.items.as_slice() {
+                    [] => format!("No earlier issue is like #{number}."),
+                    issues => triage::similar(issues),
+                }
+            })
         }
         Action::New { repo, title, body, labels } => {
             let repo = repo_name::find(client, &repo).await?;
@@ -100,21 +117,9 @@ pub async fn run(client: &Client, action: Option<Action>, json: bool) -> Result<
 
 async fn import_file(client: &Client, repo: &str, file: &Path, json: bool) -> Result<(), Failure> {
     let repo = repo_name::find(client, repo).await?;
-    let parsed = import::parse(&input::read(file, import::MAX_FILE_BYTES)?).map_err(|error| {
-        Failure::bad_input(format!("{}, {error}. Nothing was imported.", input::name(file)))
-    })?;
-    if parsed.pull_requests > 0 {
-        terminal::note(&format!("Skipped {}.", counted(parsed.pull_requests, "pull request")));
-    }
-
-    if parsed.issues.len() == GH_DEFAULT_LIMIT {
-        terminal::warn(
-            "Exactly 30 issues came. If they are from `gh`, it needs --limit to list more.",
-        );
-    }
-
+    let issues = import::read(file, " Nothing was imported.")?;
     let mut total = ImportSummary::default();
-    for issues in import::batches(parsed.issues) {
+    for issues in import::batches(issues) {
         let sent = client.import_issues(&repo.id, &ImportIssuesRequest { issues }).await;
         let done = total.created + total.updated;
         if sent.is_err() && done > 0 {
@@ -142,7 +147,7 @@ fn labels(issue: &QueueItem) -> String {
     names.join(" ")
 }
 
-fn view(issue: &IssueDetail) -> String {
+fn view(issue: &IssueDetail, verdict: Option<&TriageVerdict>) -> String {
     let item = &issue.item;
     let mut facts =
         Facts::under(&paint(STRONG, &format!("#{} {}", item.number, line(&item.title))));
@@ -154,6 +159,9 @@ fn view(issue: &IssueDetail) -> String {
     if let Some(run) = &item.latest_run {
         let state = summary::state(run.status, run.outcome);
         facts.add("Run", format!("{} ({state})", line(run.id.as_str())));
+    }
+    if let Some(verdict) = verdict {
+        triage::add_verdict(&mut facts, verdict);
     }
     let mut page = format!("{}\n{}\n", facts.finish(), text(issue.body.trim_end()));
     for comment in &issue.comments {

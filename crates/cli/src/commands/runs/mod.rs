@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use forq_client::Client;
 use forq_shared::limits::MAX_REPLY_BYTES;
 use forq_shared::{
-    AgentId, AnswerRequest, ApiErrorCode, BatchId, FixStrategy, ListRunsQuery, NodeId,
+    ActionKind, AgentId, AnswerRequest, ApiErrorCode, BatchId, FixStrategy, ListRunsQuery, NodeId,
     RetryRequest, Run, RunId, RunStatus,
 };
 
@@ -103,6 +103,9 @@ pub struct List {
     /// Only this batch's runs
     #[arg(long, value_name = "ID")]
     batch: Option<BatchId>,
+    /// List triage runs instead of fixes
+    #[arg(long)]
+    triage: bool,
     /// Only runs that wait for a person, and have had no reply
     #[arg(long, conflicts_with = "status")]
     needs_you: bool,
@@ -160,12 +163,13 @@ pub async fn run(
 }
 
 async fn list(client: &Client, options: List, json: bool) -> Result<(), Failure> {
-    let List { repo, status, batch, needs_you, amount } = options;
+    let List { repo, status, batch, triage, needs_you, amount } = options;
     let repo_id = repo_name::filter(client, repo.as_deref()).await?;
     let page = async |cursor, limit| {
         let query = ListRunsQuery {
             repo_id: repo_id.clone(),
             batch_id: batch.clone(),
+            action: triage.then_some(ActionKind::Triage),
             status: needs_you.then_some(RunStatus::NeedsHuman).or(status),
             unanswered: needs_you.then_some(true),
             cursor,
@@ -178,7 +182,7 @@ async fn list(client: &Client, options: List, json: bool) -> Result<(), Failure>
     let row = |run: &Run| {
         [
             line(run.id.as_str()),
-            summary::state(run.status, run.outcome()),
+            summary::state_of(run),
             date_and_time(run.created_at),
             cost::brief(run.cost_usd, run.usage),
             format!("{}#{}", repo_name::of(&repos, &run.repo_id), run.target.number),

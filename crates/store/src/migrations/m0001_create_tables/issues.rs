@@ -23,6 +23,8 @@ pub fn tables() -> Vec<TableCreateStatement> {
                 text_null("latest_run_id"),
                 text("progress"),
                 big_integer("progress_at"),
+                text_null("advice"),
+                big_integer("worth"),
                 big_integer("created_at"),
                 big_integer("updated_at"),
                 big_integer_null("closed_at"),
@@ -31,7 +33,13 @@ pub fn tables() -> Vec<TableCreateStatement> {
         table(
             "issue_texts",
             &["repo_id", "number"],
-            [text("repo_id"), big_integer("number"), text("body"), text("comments")],
+            [
+                text("repo_id"),
+                big_integer("number"),
+                big_integer("revision"),
+                text("body"),
+                text("comments"),
+            ],
         ),
         table(
             "issue_labels",
@@ -54,6 +62,23 @@ pub fn tables() -> Vec<TableCreateStatement> {
             &["repo_id", "number", "change_id"],
             [text("repo_id"), big_integer("number"), text("change_id"), text("edits")],
         ),
+        table(
+            "triages",
+            &["repo_id", "number"],
+            [
+                text("repo_id"),
+                big_integer("number"),
+                text("run_id"),
+                text("question"),
+                big_integer("revision"),
+                text("verdict"),
+                text_null("original_title"),
+                text_null("kind"),
+                text("state"),
+                text_null("note"),
+                text_null("change_id"),
+            ],
+        ),
         table("queue_versions", &["repo_id"], [text("repo_id"), big_integer("version")]),
     ]
 }
@@ -66,6 +91,10 @@ pub fn indexes() -> Vec<IndexCreateStatement> {
         index("issues", &["repo_id", "kind", "progress", "state", "number"]),
         index("issues", &["repo_id", "kind", "created_at", "number"]),
         index("issues", &["repo_id", "kind", "closed_at", "number"]),
+        index("issue_texts", &["repo_id", "revision", "number"]),
+        index("issues", &["repo_id", "kind", "state", "worth", "number"]),
+        index("triages", &["run_id"]),
+        index("triages", &["repo_id", "state", "kind", "number"]),
         index("issue_changes", &["repo_id", "id"]),
         index("issue_undos", &["change_id", "number"]),
         index("issue_labels", &["repo_id", "name", "number"]),

@@ -134,6 +134,7 @@ fn tables() -> Vec<TableCreateStatement> {
             [
                 text("id"),
                 text("repo_id"),
+                text("action"),
                 text("status"),
                 text_null("note"),
                 text_null("payer"),
@@ -170,12 +171,13 @@ fn tables() -> Vec<TableCreateStatement> {
 fn indexes() -> Vec<IndexCreateStatement> {
     vec![
         index("repos", &["forge", "location"]).unique().take(),
-        index("runs", &["repo_id", "target_number", "target_type", "live"]).unique().take(),
+        index("runs", &["repo_id", "target_number", "action", "live"]).unique().take(),
         index("runs", &["live", "attended", "queue", "repo_id", "id"]),
         index("runs", &["batch_id", "status"]),
         index("runs", &["change"]),
         index("runs", &["has_full_log", "finished_at"]),
-        index("runs", &["repo_id", "id"]),
+        index("runs", &["repo_id", "action", "id"]),
+        index("runs", &["action", "id"]),
         index("runs", &["status", "id"]),
         index("runs", &["repo_id", "status", "continued_by", "id", "outcome"]),
         index("day_spends", &["repo_id"]),
