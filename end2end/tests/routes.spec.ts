@@ -25,7 +25,9 @@ async function routes(page: Page, forq: Forq): Promise<[string, string][]> {
   );
   const data = { repoId, action: "triage", all: true };
   const batch = await page.request.post(forq.url("/api/v1/actions/batch"), { headers, data });
-  const triages: string[] = (await batch.json()).runs.map(({ id }: { id: string }) => `/runs/${id}`);
+  const triages: string[] = (await batch.json()).runs.map(
+    ({ id }: { id: string }) => `/runs/${id}`,
+  );
   for (const run of triages) await page.request.get(forq.url(`/api/v1${run}/events`));
   const repo = `/repos/${repoId}`;
   return [

@@ -35,15 +35,26 @@ test("the inbox is worked through by keyboard, and each decision can be undone",
   await expect(link(page, `Issues ${ISSUES - 1}`)).toBeVisible();
 });
 
-test("with no key, an issue's triage shows those like it, and no verdict", async ({ page, forq }) => {
-  await open(page, await serveQueue(forq, numbered(2, () => ({ title: "<b>Totals</b> are wrong" }))));
+test("with no key, an issue's triage shows those like it, and no verdict", async ({
+  page,
+  forq,
+}) => {
+  await open(
+    page,
+    await serveQueue(
+      forq,
+      numbered(2, () => ({ title: "<b>Totals</b> are wrong" })),
+    ),
+  );
   await page.getByRole("searchbox").fill("totalls");
   await link(page, "Show the closest matches").click();
   await page.locator(".row-link").last().click();
   await page.goto(page.url().replace(/issue=\d/, "issue=2"));
   await click(page, "Triage");
   await expect(region(page, "Triage")).toContainText("No model judged this");
-  await expect(page.getByRole("list", { name: "Similar issues" })).toHaveText("#1<b>Totals</b> are wrong");
+  await expect(page.getByRole("list", { name: "Similar issues" })).toHaveText(
+    "#1<b>Totals</b> are wrong",
+  );
 });
 
 test.describe("with JavaScript off", () => {

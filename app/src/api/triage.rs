@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use forq_shared::{IssueNumber, Repo, RepoId};
+use forq_shared::{IssueNumber, Repo, RepoId, RunId};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
@@ -16,8 +16,8 @@ use {
     forq_engine::{Caller, Error},
     forq_shared::{
         ActionKind, ActionTarget, ApiError, BatchActionRequest, DecideProposalsRequest, ForgeKind,
-        HistorySpan, ListProposalsQuery, ProposalDecision, ProposalKind, RunId,
-        TriageActionRequest, TriageVerdict,
+        HistorySpan, ListProposalsQuery, ProposalDecision, ProposalKind, TriageActionRequest,
+        TriageVerdict,
         limits::{MAX_BATCH_ISSUES, MAX_PAGE_SIZE},
     },
 };
@@ -79,12 +79,12 @@ fn everything(repo: &RepoId, pulls: bool) -> BatchActionRequest {
 }
 
 /// `order` is the value of the button that was pressed, and `picks` has the ticked proposals' ids
-/// for keys. It gives what there is to say of the outcome.
+/// for values. It gives what there is to say of the outcome.
 #[server(prefix = "/_fn", endpoint = "use_inbox")]
 pub async fn use_inbox(
     repo: RepoId,
     #[server(default)] order: String,
-    #[server(default)] picks: BTreeMap<String, String>,
+    #[server(default)] picks: BTreeMap<String, RunId>,
 ) -> Result<Drawn, Failure> {
     as_caller(async |caller| {
         let (decision, ids) = match Order::parse(&order)? {
@@ -97,9 +97,7 @@ pub async fn use_inbox(
                 return Ok(Drawn::of(outcome::undone(&caller.undo_change(&repo, &change).await?)));
             }
             Order::Decide(decision, ids) => (decision, ids),
-            Order::DecidePicked(decision) => {
-                (decision, picks.into_keys().map(RunId::from).collect())
-            }
+            Order::DecidePicked(decision) => (decision, picks.into_values().collect()),
             Order::ApproveAllLabels => {
                 (ProposalDecision::Approve, all_labels(&caller, &repo).await?)
             }

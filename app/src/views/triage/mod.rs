@@ -64,7 +64,6 @@ fn content(TriagePage { repo, activity, inbox }: TriagePage, search: String) -> 
     view! {
         <RepoHeader repo page=RepoPage::Triage><ConnectionState connection reload="Reload" /></RepoHeader>
         <div class="page-error stack">
-            <FormError title="Nothing was changed" result=failure />
             <SwitchError activity />
         </div>
         <BatchStrips activity />
@@ -72,6 +71,7 @@ fn content(TriagePage { repo, activity, inbox }: TriagePage, search: String) -> 
             <Hidden name="repo" value=id />
             {move || inbox.get().show()}
             <div class="last-change" aria-live="polite">
+                <FormError title="Nothing was changed" result=failure />
                 {move || action.value().get().and_then(Result::ok).map(Drawn::show)}
             </div>
         </PostForm>

@@ -21,7 +21,7 @@ pub fn row(Entry { proposal, issue, twin }: Entry, may_decide: bool) -> AnyView 
     let checkbox = is_pickable.then(|| {
         view! {
             <label class="pick-box">
-                <input type="checkbox" id=format!("pick-{id}") name=format!("picks[{id}]") aria-label=format!("Select #{number}") />
+                <input type="checkbox" id=format!("pick-{id}") name=format!("picks[issue{number}]") value=id.to_string() aria-label=format!("Select #{number}") />
             </label>
         }
     });
@@ -91,7 +91,7 @@ fn excerpt(IssueDetail { item, body, .. }: IssueDetail) -> AnyView {
                 {(item.state == IssueState::Closed).then(|| view! { <Badge>"closed"</Badge> })}
                 {item.author.map(|author| view! { <span>{visible(&author.login)}</span> })}
                 <Age since=item.created_at />
-                <span>{comments}</span>
+                <span>{comments.map(|count| format!("· {count}"))}</span>
             </div>
             <Prose text />
         </article>
