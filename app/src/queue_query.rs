@@ -1,6 +1,8 @@
 //! The state of the queue page, all of which lives in its URL.
 
-use forq_shared::{IssueNumber, IssueSort, IssueState, ListIssuesQuery, Progress, RepoId};
+use forq_shared::{
+    IssueNumber, IssueSort, IssueState, ListIssuesQuery, Progress, RepoId, TriageSuggestedAction,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::paths;
@@ -20,17 +22,20 @@ pub enum Show {
     Working,
     NeedsYou,
     Stopped,
+    /// Triage has left them to a person.
+    ToJudge,
     Open,
     Closed,
 }
 
 impl Show {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::ToDo,
         Self::New,
         Self::Working,
         Self::NeedsYou,
         Self::Stopped,
+        Self::ToJudge,
         Self::Open,
         Self::Closed,
     ];
@@ -43,6 +48,7 @@ impl Show {
             Self::Working => ("working", "Queued or running"),
             Self::NeedsYou => ("needs_you", "Needs you"),
             Self::Stopped => ("stopped", "Failed or aborted"),
+            Self::ToJudge => ("to_judge", "Yours to judge"),
             Self::Open => ("open", "All open"),
             Self::Closed => ("closed", "Closed"),
         }
@@ -50,7 +56,7 @@ impl Show {
 
     const fn progress(self) -> Option<Progress> {
         match self {
-            Self::ToDo => Some(Progress::ToDo),
+            Self::ToDo | Self::ToJudge => Some(Progress::ToDo),
             Self::New => Some(Progress::New),
             Self::Working => Some(Progress::Working),
             Self::NeedsYou => Some(Progress::NeedsHuman),
@@ -120,6 +126,7 @@ impl From<QueueFilter> for ListIssuesQuery {
             label,
             search,
             progress,
+            verdict: (show == Show::ToJudge).then_some(TriageSuggestedAction::NeedsHuman),
             sort: Some(sort),
             cursor: None,
             limit: None,

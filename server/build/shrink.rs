@@ -4,33 +4,48 @@ use std::path::Path;
 
 use walrus::{Function, FunctionKind, ModuleConfig};
 
-/// Each type-erased view points to these, so the linker keeps them, but only `hydrate_lazy` calls
-/// them, and `frontend` uses `hydrate_body`.
-const NEVER_CALLED: [&str; 2] =
-    ["IntoAny>::into_any::hydrate_async", "IntoAny>::into_any::hydrate_async::{{closure}}"];
+/// Each type-erased view points to this, so the linker keeps it, but only `hydrate_lazy` calls it,
+/// and `frontend` uses `hydrate_body`.
+const NEVER_CALLED: &str = "::into_any::hydrate_async";
 
 pub fn shrink(file: &Path) -> super::Result<()> {
     let mut config = ModuleConfig::new();
     config.generate_name_section(false).generate_producers_section(false);
     // The copies of one generic function compress best side by side.
     config.function_order(|module, functions| {
-        functions.sort_by_cached_key(|function| generic_name(module.funcs.get(function.id())));
+        functions.sort_by_cached_key(|function| {
+            let function = module.funcs.get(function.id());
+            (generic_name(function), function.name.clone())
+        });
     });
     let mut module = config.parse_file(file)?;
+    let mut emptied = 0;
     for function in module.funcs.iter_mut() {
-        let is_dead = NEVER_CALLED.iter().any(|name| generic_name(function).ends_with(name));
+        let is_dead = generic_name(function).starts_with(NEVER_CALLED);
         if let (true, FunctionKind::Local(local)) = (is_dead, &mut function.kind) {
             let mut body = local.builder_mut().func_body();
             body.instrs_mut().clear();
             body.unreachable();
+            emptied += 1;
         }
+    }
+    if emptied == 0 {
+        println!(
+            "cargo::warning=no function is named {NEVER_CALLED}, so the bundle is larger than it need be"
+        );
     }
     walrus::passes::gc::run(&mut module);
     Ok(module.emit_wasm_file(file)?)
 }
 
-/// Without the hash that tells its copies apart.
-fn generic_name(function: &Function) -> &str {
-    let name = function.name.as_deref().unwrap_or_default();
-    name.rsplit_once("::h").map_or(name, |(generic, _)| generic)
+/// Without the types in angle brackets, which tell its copies apart.
+fn generic_name(function: &Function) -> String {
+    let name = function.name.as_deref().unwrap_or_default().replace("->", "");
+    let mut depth = 0;
+    let is_outside = |character: &char| {
+        let was_outside = depth == 0;
+        depth += i32::from(*character == '<') - i32::from(*character == '>');
+        was_outside && depth == 0
+    };
+    name.chars().filter(is_outside).collect()
 }

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::wire_enum::wire_enum;
 use crate::{
     ActionKind, ActionTarget, AgentId, BatchId, FixStrategy, IssueNumber, IssueSort, Progress,
-    RepoId, Run, TargetType, Timestamp, TokenUsage,
+    RepoId, Run, TargetType, Timestamp, TokenUsage, TriageSuggestedAction,
 };
 
-/// Give `targets`, or `all`, or any of the filters `label`, `search` and `progress`.
+/// Give `targets`, or `all`, or any of the filters `label`, `search`, `progress` and `verdict`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct BatchActionRequest {
@@ -22,6 +22,7 @@ pub struct BatchActionRequest {
     pub label: Option<String>,
     pub search: Option<String>,
     pub progress: Option<Progress>,
+    pub verdict: Option<TriageSuggestedAction>,
     /// The order in which issues that are not named run; `oldest` by default.
     pub sort: Option<IssueSort>,
     /// Every open issue.
@@ -30,6 +31,9 @@ pub struct BatchActionRequest {
     /// For `triage`: pull requests instead of issues.
     #[serde(default)]
     pub pulls: bool,
+    /// For `triage`: also those that are unchanged since their verdict.
+    #[serde(default)]
+    pub again: bool,
     /// For `implement`: each run ends early unless a model finds its issue worth fixing. By default,
     /// issues that are not named are treated so if `triage.auto` is set.
     pub triage_first: Option<bool>,
@@ -52,9 +56,11 @@ impl BatchActionRequest {
             label: None,
             search: None,
             progress: None,
+            verdict: None,
             sort: None,
             all: false,
             pulls: false,
+            again: false,
             triage_first: None,
             strategy: None,
             agent: None,

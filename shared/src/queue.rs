@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::wire_enum::wire_enum;
-use crate::{IssueState, RunStatus, Timestamp};
+use crate::{IssueState, RunStatus, Timestamp, TriageSuggestedAction};
 
 wire_enum!(
     /// How far an issue's latest run has got.
@@ -54,6 +54,8 @@ pub struct ListIssuesQuery {
     /// Words that must all be in the title, body or comments; or an issue's number.
     pub search: Option<String>,
     pub progress: Option<Progress>,
+    /// What triage advises.
+    pub verdict: Option<TriageSuggestedAction>,
     pub sort: Option<IssueSort>,
     pub cursor: Option<String>,
     pub limit: Option<u32>,

@@ -46,7 +46,7 @@ pub struct TriageVerdict {
     pub suggested_action: TriageSuggestedAction,
     /// To add. Each is one of the repository's.
     pub labels: Vec<String>,
-    /// Always one of `similar`.
+    /// One of `similar`, or the issue that an approval found that one to repeat.
     pub duplicate_of: Option<IssueNumber>,
     /// To post. Untrusted.
     pub comment: Option<String>,
@@ -185,6 +185,7 @@ pub struct DecideProposalsRequest {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DecidedProposals {
     pub done: Vec<IssueNumber>,
     pub passed_over: Vec<PassedOver>,

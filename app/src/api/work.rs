@@ -96,12 +96,14 @@ impl Choice {
             return Ok(caller.start_batch(named(issues)?).await?.plan.into());
         }
         // A filter skips what has a branch or a question, where naming it would run it again.
-        let ListIssuesQuery { label, search, progress, sort, .. } = self.filter.clone().into();
+        let ListIssuesQuery { label, search, progress, verdict, sort, .. } =
+            self.filter.clone().into();
         let all = progress.is_none() && !self.filter.is_narrowed();
         let filtered = BatchActionRequest {
             label,
             search,
             progress,
+            verdict,
             sort,
             all,
             ..named(&Numbers::default())?

@@ -245,12 +245,18 @@ pub(crate) fn find(section: &str, name: &str) -> Option<&'static Key> {
 
 /// Advice for a name that `section` does not have.
 pub(crate) fn advice(section: &str, name: &str) -> String {
+    if let Some(key) =
+        KEYS.iter().find(|key| name.contains('.') && folded(key.path) == folded(name))
+    {
+        let (home, known) = split(key.path);
+        return format!("Did you mean `{known}`, which goes under `{home}`?");
+    }
     let name = folded(split(name).1);
     let closest = KEYS
         .iter()
         .map(|key| {
             let distance = strsim::osa_distance(&name, &folded(key.name()));
-            (distance, split(key.path).0 != section, key.path)
+            (distance, (split(key.path).0 != section, !key.has_effect()), key.path)
         })
         .filter(|(distance, ..)| *distance <= 2)
         .min();

@@ -117,6 +117,8 @@ pub enum Error {
         "a triage cannot be answered, approved or published. Retry it, or decide on its proposal."
     )]
     NotAFix,
+    #[error("#{0} is closed, and only what is open is triaged")]
+    ClosedIssue(forq_shared::IssueNumber),
     #[error("a background task failed: {0}")]
     Task(#[from] tokio::task::JoinError),
     #[error(transparent)]
@@ -157,6 +159,7 @@ impl Error {
             | Self::BudgetSpent(_)
             | Self::OverBudget(_)
             | Self::NotAFix
+            | Self::ClosedIssue(_)
             | Self::WaitsForBudget
             | Self::TooManyTokens
             | Self::Superseded(_)

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use super::order::{InboxQuery, Order};
 use super::{proposal, start};
-use crate::queue_query::QueueFilter;
+use crate::queue_query::{QueueFilter, Show};
 use crate::ui::{EmptyState, Glyph, LinkButton, Pager, Size, Tab, Table, Tabs, Variant};
 
 const COLUMNS: &[(&str, &str)] = &[("pick", "Selected"), ("main", "Proposal")];
@@ -46,6 +46,7 @@ impl Inbox {
         let (tabs, bulk) = (self.tabs(), self.may_decide.then(|| self.bulk()));
         let Self { repo, query, entries, next, plans, may_decide, .. } = self;
         let ranking = QueueFilter { sort: IssueSort::Worth, ..QueueFilter::default() }.path(&repo);
+        let to_judge = QueueFilter { show: Show::ToJudge, ..QueueFilter::default() }.path(&repo);
         let at = |cursor| InboxQuery { cursor, ..query.clone() }.path(&repo);
         let (first, next) = (query.cursor.is_some().then(|| at(None)), next.map(Some).map(at));
         let list = if entries.is_empty() {
@@ -67,7 +68,10 @@ impl Inbox {
             {plans.into_iter().map(start::offer).collect_view()}
             <div class="filter-bar">
                 <Tabs label="Proposals" tabs />
-                <LinkButton href=ranking size=Size::Sm icon_left=Glyph::Issue>"Most worth fixing"</LinkButton>
+                <div class="onward">
+                    <LinkButton href=to_judge size=Size::Sm icon_left=Glyph::Question>"Yours to judge"</LinkButton>
+                    <LinkButton href=ranking size=Size::Sm icon_left=Glyph::Issue>"Most worth fixing"</LinkButton>
+                </div>
             </div>
             {list}
             <Pager first next />

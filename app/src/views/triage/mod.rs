@@ -15,6 +15,7 @@ mod start;
 pub mod verdict;
 
 use forq_shared::{RepoId, RunChangesQuery};
+use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 
@@ -50,16 +51,29 @@ fn content(TriagePage { repo, activity, inbox }: TriagePage, search: String) -> 
     });
     let (place, tick) = (StoredValue::new((id.clone(), search)), Trigger::new());
     pacer.drive(move || async move { tick.notify() });
-    // A decision shows at once, and cancels a read from before it.
-    let read_again = move |_: &_, _: Option<&_>, _| {
-        live::spawn(async move {
-            let (id, search) = place.get_value();
+    // Until a decision shows, its button is still there, and a second press would cost the undo.
+    let is_deciding = StoredValue::new(false);
+    let hold_back = move |event: SubmitEvent| {
+        if is_deciding.try_update_value(|it| std::mem::replace(it, true)) == Some(true) {
+            event.prevent_default();
+            event.stop_immediate_propagation();
+        }
+    };
+    // A decision is read at once, which cancels a read from before it.
+    Effect::new(move |mounted: Option<()>| {
+        tick.track();
+        action.version().track();
+        let (id, search) = place.get_value();
+        let read = async move {
             if let Ok(latest) = api::get_triage_page(id, search).await {
                 redraw(inbox, latest.inbox);
             }
-        });
-    };
-    Effect::watch(move || (tick.track(), action.version().track()), read_again, false);
+            is_deciding.set_value(action.pending().get_untracked());
+        };
+        if mounted.is_some() {
+            live::spawn(read);
+        }
+    });
     let failure = Signal::derive(move || action.value().get().map(|reply| reply.map(drop)));
     view! {
         <RepoHeader repo page=RepoPage::Triage><ConnectionState connection reload="Reload" /></RepoHeader>
@@ -67,7 +81,7 @@ fn content(TriagePage { repo, activity, inbox }: TriagePage, search: String) -> 
             <SwitchError activity />
         </div>
         <BatchStrips activity />
-        <PostForm action attr:class="inbox" attr:aria-busy=move || action.pending().get().to_string()>
+        <PostForm action on:submit:capture=hold_back attr:class="inbox" attr:aria-busy=move || action.pending().get().to_string()>
             <Hidden name="repo" value=id />
             {move || inbox.get().show()}
             <div class="last-change" aria-live="polite">

@@ -26,8 +26,11 @@ pub struct Triage {
     /// Take pull requests instead of issues
     #[arg(long)]
     pulls: bool,
+    /// Also take those that are unchanged since their verdict, as after a change of model
+    #[arg(long)]
+    again: bool,
     /// Only find the similar issues in an export, or - for standard input; needs no server and no key
-    #[arg(long, conflicts_with_all = ["words", "pulls", "label", "search", "all", "budget", "dry_run", "detach"])]
+    #[arg(long, conflicts_with_all = ["words", "pulls", "again", "label", "search", "all", "budget", "dry_run", "detach"])]
     file: Option<PathBuf>,
     #[command(flatten)]
     options: BatchOptions,
@@ -40,7 +43,7 @@ impl Triage {
     }
 
     pub async fn run(self, connection: &Connection) -> Result<Exit, Failure> {
-        let Self { words, pulls, mut options, .. } = self;
+        let Self { words, pulls, again, mut options, .. } = self;
         let (client, selection) = (&connection.client, Selection::parse(words)?);
         options.all |= !selection.names_issues() && !options.is_filtered();
         options.check(connection, selection.names_issues())?;
@@ -55,6 +58,8 @@ impl Triage {
                 .await;
         }
         let request = BatchActionRequest::new(repo.id.clone(), ActionKind::Triage);
-        options.start(connection, &repo, BatchActionRequest { targets, pulls, ..request }).await
+        options
+            .start(connection, &repo, BatchActionRequest { targets, pulls, again, ..request })
+            .await
     }
 }

@@ -62,7 +62,13 @@ pub fn summary(batch: &Batch, runs: &[Run], around: &Surroundings) -> String {
         ("Replied to", runs.iter().filter(|run| run.continued_by.is_some()).map(case).collect()),
         ("Verified, waits for you", waiting(true).map(case).collect()),
         ("Needs you", waiting(false).map(case).collect()),
-        ("Failed", open(RunStatus::Failed).map(case).collect()),
+        (
+            "Failed",
+            match batch.action {
+                ActionKind::Triage => super::triage::failures(open(RunStatus::Failed)),
+                _ => open(RunStatus::Failed).map(case).collect(),
+            },
+        ),
     ];
     let mut shown = String::new();
     for (heading, section) in sections.iter().filter(|(_, section)| !section.is_empty()) {

@@ -50,6 +50,9 @@ fn add_skipped(facts: &mut Facts, plan: &BatchPlan) {
     facts.add_prose("Skipped", &groups.collect::<Vec<_>>().join("\n"));
     let batches: BTreeSet<_> = plan.skipped.iter().filter_map(|it| it.batch_id.as_ref()).collect();
     facts.add("Go on", listed(batches.iter().map(|id| forq("batches resume", id.as_str(), ""))));
+    if plan.skipped.iter().any(|issue| issue.reason == SkipReason::Triaged) {
+        facts.add("Anew", "--again takes those too.");
+    }
     if plan.skipped.iter().any(|issue| issue.reason == SkipReason::NeedsHuman) {
         facts.add("Reply", forq("runs", "list", "--needs-you"));
     }

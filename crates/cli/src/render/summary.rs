@@ -29,7 +29,13 @@ pub fn state(status: RunStatus, outcome: Option<Outcome>) -> String {
 
 /// As [`state`], but with what a triage has found.
 pub fn state_of(run: &Run) -> String {
-    run.verdict().map_or_else(|| state(run.status, run.outcome()), |verdict| verdict.advice())
+    match run.verdict().map(|verdict| (verdict, verdict.similar.first())) {
+        Some((verdict, Some(closest))) if verdict.model.is_none() => {
+            format!("Closest to #{closest}")
+        }
+        Some((verdict, _)) => verdict.advice(),
+        None => state(run.status, run.outcome()),
+    }
 }
 
 /// A run's verdict in one character.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use forq_shared::{
-    DecidedProposals, Proposal, ProposalDecision, Repo, Run, SimilarIssue, TriageVerdict, counted,
+    DecidedProposals, Proposal, ProposalDecision, Repo, Run, SimilarIssue, TriageSuggestedAction,
+    TriageVerdict, counted,
 };
 
 use super::layout::{Facts, clipped, number_ranges, table};
@@ -58,6 +59,18 @@ pub fn decided(decided: &DecidedProposals, decision: ProposalDecision) -> String
     facts.finish()
 }
 
+/// One line for each cause, which many runs often share.
+pub(super) fn failures<'a>(failed: impl Iterator<Item = &'a Run>) -> String {
+    let mut causes = BTreeMap::<_, Vec<_>>::new();
+    for run in failed {
+        causes.entry(run.error.as_deref().unwrap_or_default()).or_default().push(run.target.number);
+    }
+    let cause = |(cause, numbers): (&str, Vec<_>)| {
+        format!("  {}: {}\n", number_ranges(numbers.into_iter()), line(cause))
+    };
+    causes.into_iter().map(cause).collect()
+}
+
 /// What a batch's verdicts come to, and where to go on.
 pub(super) fn add_tally(facts: &mut Facts, runs: &[Run], repo: &Repo) {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
@@ -76,6 +89,11 @@ pub(super) fn add_tally(facts: &mut Facts, runs: &[Run], repo: &Repo) {
     }
     if verdicts().any(|verdict| verdict.act) {
         facts.add("Ranking", forq("issues list", &repo.name, "--sort worth"));
+    }
+    if verdicts()
+        .any(|it| it.model.is_some() && it.suggested_action == TriageSuggestedAction::NeedsHuman)
+    {
+        facts.add("Judge", forq("issues list", &repo.name, "--verdict needs_human"));
     }
     if verdicts().any(|verdict| verdict.model.is_none()) {
         facts.add("Similar", forq("issues similar", &repo.name, "NUMBER"));

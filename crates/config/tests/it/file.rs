@@ -123,6 +123,8 @@ fn mistakes_are_named_with_their_line() {
         ("test: { junit: /out.xml }", "inside the repository"),
         ("test: { protected: ['a['] }", "a valid glob"),
         ("test:\n  protected: e2e/**, docs/**", "one glob for each item"),
+        ("triage.auto: true", "goes under `triage`"),
+        ("auto: true", "goes under `triage`"),
         ("actions: { agent: [] }", "1 to 8 agents"),
         ("```yaml\ntest: {}\n```", "Remove the lines with ```"),
         ("test:\n\tcommand: make", "indent with spaces"),

@@ -220,6 +220,7 @@ impl Engine {
         Ok(match error {
             Error::Config(_)
             | Error::NothingToApprove
+            | Error::ClosedIssue(_)
             | Error::NoModel(NoModel::NoPersonalKey { .. } | NoModel::NobodyAsked) => {
                 super::inert::inert(&error.to_string())
             }

@@ -34,6 +34,16 @@ pub fn inert(text: &str) -> String {
     safe
 }
 
+/// As [`inert`], and with no link either: for words that are posted in a maintainer's name.
+pub fn unlinked(text: &str) -> String {
+    let break_up = |text: String, (start, end): (&str, &str)| {
+        text.replace(&format!("{start}{end}"), &format!("{start}{JOINER}{end}"))
+    };
+    [(":", "//"), ("]", "("), ("]", ":"), ("ww", "."), ("WW", ".")]
+        .into_iter()
+        .fold(inert(text), break_up)
+}
+
 /// As a quotation, which also ends any code block that the text leaves open.
 pub fn quoted(text: &str) -> String {
     Vec::from_iter(inert(text.trim()).split(['\n', '\r']).map(|line| format!("> {line}")))

@@ -7,7 +7,7 @@ use forq_store::{Budgets, Money, NewVerdict};
 use forq_triage::classifier::{MOST_TOKENS, Question};
 
 use crate::digest::digest;
-use crate::github::inert::inert;
+use crate::github::inert::unlinked;
 use crate::model::Judge;
 use crate::run::{Ending, Job, RunContext, Tariff};
 use crate::{Engine, Error, Result};
@@ -91,7 +91,7 @@ impl RunContext {
         })?;
         Ok(TriageVerdict {
             reason: log.secrets.redact(&verdict.reason),
-            comment: verdict.comment.as_deref().map(|text| inert(&log.secrets.redact(text))),
+            comment: verdict.comment.as_deref().map(|text| unlinked(&log.secrets.redact(text))),
             ..verdict
         })
     }

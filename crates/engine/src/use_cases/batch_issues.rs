@@ -1,10 +1,10 @@
 //! Which issues a batch takes.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use forq_shared::limits::MAX_BATCH_ISSUES;
 use forq_shared::{
-    ActionKind, ActionTarget, BatchActionRequest, IssueNumber, IssueSort, IssueState, LatestRun,
+    ActionKind, ActionTarget, BatchActionRequest, BatchId, IssueNumber, IssueSort, IssueState,
     ListIssuesQuery, QueueItem, RunStatus, SkipReason, SkippedIssue, TargetType,
     TriageSuggestedAction,
 };
@@ -26,18 +26,29 @@ struct Rules {
     is_triage: bool,
     /// An issue that is named is run again; one that only matches is not paid for twice.
     is_named: bool,
+    /// Those whose verdict counts.
     judged: HashSet<IssueNumber>,
+    being_triaged: HashMap<IssueNumber, Option<BatchId>>,
 }
 
 impl Rules {
+    /// The batch of its live run of this action, if it has such a run.
+    fn live(&self, issue: &QueueItem) -> Option<Option<BatchId>> {
+        if self.is_triage {
+            return self.being_triaged.get(&issue.number).cloned();
+        }
+        let live = issue.latest_run.as_ref().filter(|run| !run.status.is_terminal());
+        live.map(|run| run.batch_id.clone())
+    }
+
     fn objection(&self, issue: &QueueItem) -> Option<SkipReason> {
-        let latest = issue.latest_run.as_ref().filter(|_| !self.is_triage).map(|run| run.status);
-        let advice = issue.triage.filter(|_| self.judged.contains(&issue.number));
-        match (latest, advice.map(|mark| mark.suggested_action)) {
-            (Some(status), _) if !status.is_terminal() => Some(SkipReason::Live),
+        let is_judged = self.judged.contains(&issue.number);
+        let advice = issue.triage.filter(|_| is_judged).map(|mark| mark.suggested_action);
+        match (issue.latest_run.as_ref().map(|run| run.status), advice) {
+            _ if self.live(issue).is_some() => Some(SkipReason::Live),
             _ if issue.state == IssueState::Closed => Some(SkipReason::Closed),
             _ if self.is_named => None,
-            (_, Some(_)) if self.is_triage => Some(SkipReason::Triaged),
+            _ if self.is_triage => is_judged.then_some(SkipReason::Triaged),
             (Some(RunStatus::PrOpened), _) => Some(SkipReason::Published),
             (Some(RunStatus::NeedsHuman), _) => Some(SkipReason::NeedsHuman),
             (_, None | Some(TriageSuggestedAction::Implement)) => None,
@@ -47,13 +58,13 @@ impl Rules {
 
     fn sort(&self, issues: Vec<QueueItem>, choice: &mut Choice) -> Result<()> {
         for issue in issues {
-            let Some(reason) = self.objection(&issue) else {
-                choice.chosen.push(issue);
-                continue;
-            };
-            let live = issue.latest_run.filter(|_| reason == SkipReason::Live);
-            let batch_id = live.and_then(|LatestRun { batch_id, .. }| batch_id);
-            choice.skipped.push(SkippedIssue { number: issue.number, reason, batch_id });
+            let batch_id = self.live(&issue).flatten();
+            match self.objection(&issue) {
+                Some(reason) => {
+                    choice.skipped.push(SkippedIssue { number: issue.number, reason, batch_id })
+                }
+                None => choice.chosen.push(issue),
+            }
         }
         if choice.chosen.len() > MAX_BATCH_ISSUES { Err(too_many()) } else { Ok(()) }
     }
@@ -61,19 +72,26 @@ impl Rules {
 
 impl Caller {
     pub(super) async fn choose_issues(&self, request: &BatchActionRequest) -> Result<Choice> {
-        let BatchActionRequest { repo_id, label, search, progress, .. } = request;
+        let BatchActionRequest { repo_id, label, search, progress, verdict, .. } = request;
         let is_named = !request.targets.is_empty();
         let is_filled =
             |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
-        let is_filtered = is_filled(label) || is_filled(search) || progress.is_some();
+        let is_filtered =
+            is_filled(label) || is_filled(search) || progress.is_some() || verdict.is_some();
         if [is_named, is_filtered, request.all].iter().filter(|way| **way).count() != 1 {
             return Err(Error::BadRequest(
-                "choose the issues by exactly one of `targets`, `all` and a filter (`label`, `search`, `progress`)".to_owned(),
+                "choose the issues by exactly one of `targets`, `all` and a filter (`label`, `search`, `progress`, `verdict`)".to_owned(),
             ));
         }
         let is_triage = request.action == Some(ActionKind::Triage);
-        let judged = self.engine.store.freshly_judged(repo_id).await?;
-        let (rules, mut choice) = (Rules { is_triage, is_named, judged }, Choice::default());
+        let store = &self.engine.store;
+        // Whoever picks issues by their verdict has seen it.
+        let heeds_verdicts = !request.again && verdict.is_none();
+        let judged =
+            if heeds_verdicts { store.freshly_judged(repo_id).await? } else { HashSet::new() };
+        let being_triaged = store.being_triaged(repo_id).await?;
+        let (rules, mut choice) =
+            (Rules { is_triage, is_named, judged, being_triaged }, Choice::default());
         if is_named {
             rules.sort(self.named_issues(request, is_triage).await?, &mut choice)?;
             return Ok(choice);
@@ -82,6 +100,7 @@ impl Caller {
             label: label.clone(),
             search: search.clone(),
             progress: *progress,
+            verdict: *verdict,
             sort: request.sort.or(Some(IssueSort::Oldest)),
             ..ListIssuesQuery::default()
         })?;

@@ -142,9 +142,9 @@ struct Terms {
 }
 
 fn checked_action(request: &BatchActionRequest) -> Result<ActionKind> {
-    let BatchActionRequest { agent, strategy, triage_first, pulls, .. } = request;
+    let BatchActionRequest { agent, strategy, triage_first, pulls, again, .. } = request;
     let fault = match request.action.unwrap_or(ActionKind::Implement) {
-        ActionKind::Implement if *pulls => "only `triage` takes `pulls`",
+        ActionKind::Implement if *pulls || *again => "only `triage` takes `pulls` and `again`",
         ActionKind::Triage if agent.is_some() || strategy.is_some() || triage_first.is_some() => {
             "`triage` takes no `agent`, `strategy` or `triageFirst`"
         }

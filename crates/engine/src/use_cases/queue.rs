@@ -117,7 +117,7 @@ impl Caller {
 }
 
 pub fn filter(query: ListIssuesQuery) -> Result<IssueFilter> {
-    let ListIssuesQuery { state, label, search, progress, sort, cursor, limit: _ } = query;
+    let ListIssuesQuery { state, label, search, progress, verdict, sort, cursor, limit: _ } = query;
     let filled =
         |text: Option<String>| Some(text?.trim().to_owned()).filter(|text| !text.is_empty());
     let search = filled(search);
@@ -135,6 +135,7 @@ pub fn filter(query: ListIssuesQuery) -> Result<IssueFilter> {
         label: filled(label),
         search,
         progress,
+        verdict,
         sort: sort.unwrap_or_default(),
         after: parse_cursor(cursor.as_deref())?,
         ..IssueFilter::default()

@@ -1,7 +1,7 @@
 //! Asking for a verdict on one issue, and for the issues that are like it.
 
 use forq_shared::{
-    ActionKind, FundingMode, IssueNumber, QueueItem, RepoId, Run, SimilarIssue,
+    ActionKind, FundingMode, IssueNumber, IssueState, QueueItem, RepoId, Run, SimilarIssue,
     TriageActionRequest, TriageVerdict,
 };
 use forq_store::{RequestKey, RunOrder};
@@ -20,6 +20,9 @@ impl Caller {
         }
         let start = |key| async move {
             let issue = self.get_issue(repo_id, target.number).await?;
+            if issue.item.state == IssueState::Closed {
+                return Err(Error::ClosedIssue(target.number));
+            }
             let funding = self.engine.current_config(&repo).await?.funding.mode;
             self.engine.start(self.triage_order(repo_id, funding, key)?, &issue.item, None).await
         };

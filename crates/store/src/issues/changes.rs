@@ -10,7 +10,7 @@ use sea_orm::{
 
 use super::edit::{Edit, Editable, Subject};
 use super::rows::{self, ROWS_PER_STATEMENT};
-use super::{proposals, words};
+use super::{proposals, revisions, words};
 use crate::connect::Durability;
 use crate::entities::{issue_change, issue_undo, repo};
 use crate::github::enqueue;
@@ -66,6 +66,7 @@ impl Store {
             }
         }
         issue_undo::Entity::delete_many().filter(of_change).exec(&write.db).await?;
+        note_comments(&write.db, &change).await?;
         proposals::take_back(&write.db, repo, id).await?;
         change.undone_at.get_or_insert(column::time(column::now()));
         record(&write.db, &change).await?;
@@ -127,7 +128,16 @@ pub(super) async fn make(
         change.busy.extend(edited.busy);
         rows::put::<issue_undo::ActiveModel>(db, undos).await?;
     }
+    note_comments(db, &change).await?;
     record(db, &change).await.map(|()| change)
+}
+
+/// A person's comment outdates a verdict. The one that a verdict proposed does not.
+async fn note_comments(db: &DatabaseTransaction, change: &IssueChange) -> Result<()> {
+    for &number in change.changed.iter().filter(|_| change.op == GithubOp::Comment) {
+        revisions::renew(db, &change.repo_id, number).await?;
+    }
+    Ok(())
 }
 
 #[derive(Default)]

@@ -4,7 +4,10 @@ use std::fmt;
 use std::num::ParseIntError;
 use std::str::FromStr;
 
-use forq_shared::{IssueNumber, IssueSort, IssueState, Progress, QueueItem, RepoId, TargetType};
+use forq_shared::{
+    IssueNumber, IssueSort, IssueState, Progress, QueueItem, RepoId, TargetType,
+    TriageSuggestedAction,
+};
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
@@ -23,6 +26,7 @@ pub struct IssueFilter {
     pub label: Option<String>,
     pub search: Option<String>,
     pub progress: Option<Progress>,
+    pub verdict: Option<TriageSuggestedAction>,
     /// Only these issues.
     pub numbers: Option<Vec<IssueNumber>>,
     /// `match` is left to the caller, who has the index.
@@ -85,6 +89,7 @@ impl IssueFilter {
         let all = Condition::all()
             .add_option(state)
             .add_option(progress)
+            .add_option(self.verdict.map(|verdict| C::Advice.eq(verdict.as_str())))
             .add_option(numbers)
             .add_option(self.label.as_deref().map(|name| labelled(repo, name)))
             .add_option(self.search.as_deref().map(|words| words::having(repo, words)));

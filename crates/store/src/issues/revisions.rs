@@ -93,7 +93,7 @@ pub async fn next(db: &DatabaseTransaction, repo: &RepoId) -> Result<i64> {
     Ok(latest.into_tuple::<i64>().one(db).await?.unwrap_or(0) + 1)
 }
 
-/// For a text that has moved to this number.
+/// For a text that has moved to this number, or whose thread has changed in forq.
 pub async fn renew(db: &DatabaseTransaction, repo: &RepoId, number: IssueNumber) -> Result<()> {
     use issue_text::Column as T;
     let update = issue_text::Entity::update_many()

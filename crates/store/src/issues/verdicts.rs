@@ -1,14 +1,15 @@
 //! Each issue's latest verdict.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use forq_shared::{
-    ActionKind, IssueNumber, IssueState, Progress, ProposalState, QueueItem, RepoId, TargetType,
-    Timestamp, TriageVerdict,
+    ActionKind, BatchId, IssueNumber, IssueState, Progress, ProposalKind, ProposalState, QueueItem,
+    RepoId, TargetType, Timestamp, TriageVerdict,
 };
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
-    ColumnTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    ColumnTrait, DatabaseTransaction, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect,
+    QueryTrait,
 };
 
 use super::rows::{self, rows_of};
@@ -47,20 +48,15 @@ impl Store {
         row.one(&self.reads).await?.map(stored).transpose()
     }
 
-    /// For the run's issue. It replaces the earlier verdict, and that one's proposal.
+    /// For the run's issue. It replaces the earlier verdict, but no decision on the same proposal.
     pub async fn put_verdict(&self, lease: &Lease, new: NewVerdict<'_>) -> Result<()> {
         let NewVerdict { verdict, question, revision, original_title } = new;
         let write = self.write(Durability::Quick).await?;
         let run = Some(lock_run(&write.db, &lease.run_id).await?).filter(|run| lease.covers(run));
         let run = run.ok_or(Error::LeaseLost)?;
-        issue::Entity::update_many()
-            .col_expr(issue::Column::Advice, Expr::value(verdict.suggested_action.as_str()))
-            .col_expr(issue::Column::Worth, Expr::value(i64::from(verdict.worth)))
-            .filter(issue::Column::RepoId.eq(&run.repo_id))
-            .filter(issue::Column::Number.eq(run.target_number))
-            .exec(&write.db)
-            .await?;
-        let row = triage::Model {
+        let before = triage::Entity::find_by_id((run.repo_id.clone(), run.target_number));
+        let before = before.one(&write.db).await?;
+        let mut row = triage::Model {
             repo_id: run.repo_id,
             number: run.target_number,
             run_id: run.id,
@@ -73,7 +69,12 @@ impl Store {
             note: None,
             change_id: None,
         };
-        rows::put::<triage::ActiveModel>(&write.db, vec![row]).await?;
+        if let Some(before) = before
+            && is_decided_already(&before, &row)?
+        {
+            (row.state, row.change_id) = (before.state, before.change_id);
+        }
+        save(&write.db, vec![row]).await?;
         write.commit().await
     }
 
@@ -91,6 +92,23 @@ impl Store {
             .filter(C::RepoId.eq(repo.as_str()))
             .filter(C::State.ne(ProposalState::Stale.as_str()));
         numbers.into_tuple().all(&self.reads).await?.into_iter().map(column::number).collect()
+    }
+
+    /// Each with its batch, if it has one.
+    pub async fn being_triaged(
+        &self,
+        repo: &RepoId,
+    ) -> Result<HashMap<IssueNumber, Option<BatchId>>> {
+        let live = run::Entity::find()
+            .select_only()
+            .columns([run::Column::TargetNumber, run::Column::BatchId])
+            .filter(run::Column::Live.eq(true))
+            .filter(run::Column::RepoId.eq(repo.as_str()))
+            .filter(run::Column::Action.eq(ActionKind::Triage.as_str()));
+        let live = live.into_tuple::<(i64, Option<String>)>().all(&self.reads).await?;
+        live.into_iter()
+            .map(|(number, batch)| Ok((column::number(number)?, batch.map(Into::into))))
+            .collect()
     }
 
     /// Open issues and pull requests from `since` on that have had no run of any kind, oldest first.
@@ -117,4 +135,39 @@ impl Store {
             .limit(limit as u64);
         self.to_items(rows.all(&self.reads).await?).await
     }
+}
+
+/// A model seldom words the same proposal the same way twice, so its words do not count.
+fn is_decided_already(before: &triage::Model, now: &triage::Model) -> Result<bool> {
+    let gist = |row: &triage::Model| {
+        let verdict: TriageVerdict = column::from_json(&row.verdict)?;
+        let kind = verdict.proposal();
+        let labels = (kind == Some(ProposalKind::Labels)).then_some(verdict.labels);
+        Result::Ok((row.revision, kind, verdict.duplicate_of, labels))
+    };
+    let state = column::word(&before.state)?;
+    Ok(matches!(state, ProposalState::Applied | ProposalState::Dismissed)
+        && gist(before)? == gist(now)?)
+}
+
+/// With what their issues' rows show of them. Advice that a person has turned down holds no issue
+/// back, and nor does a close once the issue is reopened.
+pub(super) async fn save(db: &DatabaseTransaction, verdicts: Vec<triage::Model>) -> Result<()> {
+    for row in &verdicts {
+        let verdict: TriageVerdict = column::from_json(&row.verdict)?;
+        let is_void = match (column::word(&row.state)?, verdict.proposal()) {
+            (_, None | Some(ProposalKind::Labels)) | (ProposalState::Pending, _) => false,
+            (ProposalState::Applied, Some(kind)) => kind.closes(),
+            (ProposalState::Dismissed | ProposalState::Stale, _) => true,
+        };
+        let advice = (!is_void).then_some(verdict.suggested_action.as_str());
+        issue::Entity::update_many()
+            .col_expr(issue::Column::Advice, Expr::value(advice))
+            .col_expr(issue::Column::Worth, Expr::value(i64::from(verdict.worth)))
+            .filter(issue::Column::RepoId.eq(&row.repo_id))
+            .filter(issue::Column::Number.eq(row.number))
+            .exec(db)
+            .await?;
+    }
+    rows::put::<triage::ActiveModel>(db, verdicts).await
 }

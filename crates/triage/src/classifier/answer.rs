@@ -1,7 +1,7 @@
 //! From a model's reply to a verdict. The model has read strangers' text, so nothing that it says
 //! is taken on trust.
 
-use forq_shared::TriageSuggestedAction::{self, Close, Comment, Implement, NeedsHuman, Preview};
+use forq_shared::TriageSuggestedAction::{self, Close, Comment, Implement, Preview};
 use forq_shared::{IssueNumber, IssueState, TargetType, TriageVerdict, head};
 use serde::Deserialize;
 use serde_json::Value;
@@ -72,7 +72,6 @@ impl Question<'_> {
             confidence: Some(confidence),
             model: Some(model.to_owned()),
             duplicate_of: answer.duplicate_of.filter(|&number| self.state_of(number).is_some()),
-            worth: if matches!(action, Implement | Preview | NeedsHuman) { worth } else { 0 },
             ..self.unjudged("")
         };
         if let Some(objection) = self.objection(&answer, comment.is_some()) {
@@ -80,8 +79,10 @@ impl Question<'_> {
             return Ok(TriageVerdict { reason, ..left_to_a_person });
         }
         let has_words = action == Comment || (action == Close && answer.duplicate_of.is_none());
+        let act = matches!(action, Implement | Preview);
         Ok(TriageVerdict {
-            act: matches!(action, Implement | Preview),
+            act,
+            worth: if act { worth } else { 0 },
             reason: reason.to_owned(),
             suggested_action: action,
             labels: self.new_labels(&answer.labels),
@@ -101,10 +102,12 @@ impl Question<'_> {
             (Close, TargetType::Pr, Some((number, _))) if !self.is_pull(number) => {
                 format!("A pull request may fix #{number}, but is no duplicate of it.")
             }
+            (Implement, _, Some((number, Some(IssueState::Open)))) => {
+                format!("It may repeat #{number}.")
+            }
             (Implement, TargetType::Pr, _) => "This is a pull request.".to_owned(),
             (Preview, TargetType::Issue, _) => "This is not a pull request.".to_owned(),
             (Comment, ..) if !has_comment => "No comment was written.".to_owned(),
-            (NeedsHuman, ..) => return None,
             _ if answer.confidence < least => format!("The confidence is below {least}."),
             _ => return None,
         })

@@ -21,6 +21,8 @@ use self::request::{FORMS, request};
 const MAX_TRIES: u32 = 3;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_mins(1);
+/// After this, the provider is asked again, whatever it has said.
+const LONGEST_HOLD: Duration = Duration::from_mins(10);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClassifierError {
@@ -77,7 +79,8 @@ impl Classifier {
             if !failure.is_transient() || tries == MAX_TRIES {
                 return Err(failure);
             }
-            let until = Instant::now() + failure.retry_after().unwrap_or(wait).min(LONGEST_WAIT);
+            let asked = failure.retry_after().map(|asked| asked.clamp(FIRST_WAIT, LONGEST_HOLD));
+            let until = Instant::now() + asked.unwrap_or(wait);
             wait = (wait * 2).min(LONGEST_WAIT);
             if failure.is_rate_limit() {
                 let mut held = self.held_until.lock().await;

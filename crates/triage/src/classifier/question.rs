@@ -11,6 +11,8 @@ const BODY_BYTES: usize = 6_000;
 const LATEST_COMMENTS: usize = 4;
 const EXCERPT_BYTES: usize = 600;
 const LAST_WORD_BYTES: usize = 250;
+const LABELS_OF_ONE: usize = 6;
+const LABEL_BYTES: usize = 50;
 /// The commonest labels are shown, until their names fill this.
 const LABELS_BYTES: usize = 3_000;
 
@@ -40,6 +42,7 @@ impl Question<'_> {
             "author": item.author.as_ref().map(|author| &author.login),
             "title": head(&item.title, TITLE_BYTES),
             "body": head(body, BODY_BYTES),
+            "labels": label_names(item),
             "latest_comments": Vec::from_iter(latest),
         });
         let earlier = Vec::from_iter(self.earlier.iter().map(described));
@@ -68,6 +71,10 @@ fn remarks(comments: &[Comment]) -> impl DoubleEndedIterator<Item = &Comment> {
     comments.iter().filter(|it| !head(it.body.trim_start(), 5).eq_ignore_ascii_case("/forq"))
 }
 
+fn label_names(item: &QueueItem) -> Vec<&str> {
+    item.labels.iter().take(LABELS_OF_ONE).map(|label| head(&label.name, LABEL_BYTES)).collect()
+}
+
 fn kind(item: &QueueItem) -> &'static str {
     if item.kind == TargetType::Pr { "pull request" } else { "issue" }
 }
@@ -89,6 +96,7 @@ fn described(IssueDetail { item, body, comments }: &IssueDetail) -> Value {
         "title": head(&item.title, TITLE_BYTES),
         "body": head(body, EXCERPT_BYTES),
         "outcome": outcome,
+        "closed_with_labels": is_closed.then(|| label_names(item)),
         "last_comment": last_word.map(|comment| head(&comment.body, LAST_WORD_BYTES)),
     })
 }

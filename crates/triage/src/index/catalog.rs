@@ -81,6 +81,16 @@ impl Catalog {
 }
 
 impl Earlier<'_> {
+    /// At least as many as have the term. It reads no postings.
+    pub fn most_holders(&self, field: Field, term: &str) -> tantivy::Result<u32> {
+        let term = Term::from_field_text(field, term);
+        let counts = self
+            .segments
+            .iter()
+            .map(|(reader, _)| Ok(reader.inverted_index(field)?.doc_freq(&term)?));
+        counts.sum()
+    }
+
     /// Fills `holders` with the place of each entry that has the term, and how often it has it.
     pub fn find(
         &self,

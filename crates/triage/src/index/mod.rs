@@ -101,7 +101,7 @@ impl SimilarIndex {
     }
 
     /// The closest of those with lower numbers, closest first. An issue is compared with issues, and
-    /// a pull request with both kinds. Later issues have no effect on the answer.
+    /// a pull request with both kinds. Later issues have no effect on which terms are rare.
     pub fn similar(&self, to: Document, count: usize) -> Result<Vec<Match>, IndexError> {
         Ok(ranking::closest(&self.catalog, &self.fields, to, count)?)
     }

@@ -13,6 +13,9 @@ const RARITY_POWER: f32 = 1.5;
 const OLD_SHARE: f32 = 0.6;
 /// After this many issues in between, half of the rest is gone.
 const HALF_GAP: f32 = 500.0;
+/// A term that more issues have tells little, and would take most of a lookup's time.
+const COMMON: u32 = 15_000;
+const FEW_TERMS: usize = 16;
 
 pub fn closest(
     catalog: &Catalog,
@@ -52,7 +55,12 @@ pub fn closest(
 fn products(earlier: &Earlier, field: Field, terms: &Terms) -> tantivy::Result<(Vec<f32>, f32)> {
     let (mut products, mut own) = (vec![0.0; earlier.entries.len()], 0.0);
     let mut holders = Vec::new();
-    for (term, own_weight) in terms.weights() {
+    let weights = Vec::from_iter(terms.weights());
+    let can_spare_terms = weights.len() > FEW_TERMS && earlier.entries.len() > COMMON as usize;
+    for (term, own_weight) in weights {
+        if can_spare_terms && earlier.most_holders(field, term)? > COMMON {
+            continue;
+        }
         earlier.find(field, term, &mut holders)?;
         let asked = own_weight * rarity(holders.len(), earlier.entries.len());
         own += asked * own_weight;

@@ -1,10 +1,13 @@
 //! The terms by which two texts are compared.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use tantivy::tokenizer::{
     Language, LowerCaser, RemoveLongFilter, SimpleTokenizer, Stemmer, StopWordFilter, TextAnalyzer,
 };
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::Document;
 
@@ -23,11 +26,12 @@ pub struct Aspect {
 }
 
 impl Aspect {
-    pub const COUNT: usize = 3;
+    pub const COUNT: usize = 4;
     pub const ALL: [Self; Self::COUNT] = [
-        Self { name: "words", share: 0.5 },
-        Self { name: "pairs", share: 0.33 },
-        Self { name: "title_fragments", share: 0.17 },
+        Self { name: "words", share: 0.35 },
+        Self { name: "prose", share: 0.25 },
+        Self { name: "pairs", share: 0.27 },
+        Self { name: "title_fragments", share: 0.13 },
     ];
 
     pub fn length_name(self) -> String {
@@ -42,14 +46,19 @@ pub struct Terms(String);
 impl Terms {
     /// In the order of [`Aspect::ALL`].
     pub fn of(document: Document) -> [Self; Aspect::COUNT] {
-        let body: String = document.body.chars().take(BODY_CHARS as usize).collect();
-        let (title, body) = (stems(document.title), stems(&body));
+        let title: String = document.title.nfkc().collect();
+        let body: String = document.body.chars().take(BODY_CHARS as usize).nfkc().collect();
+        let fragments = fragments(&title);
+        let (title, outside_code, body) = (stems(&title), stems(&prose(&body)), stems(&body));
         let (mut words, mut pairs) = (Self::default(), Self::default());
         for stems in std::iter::repeat_n(&title, TITLE_REPEATS).chain([&body]) {
             stems.iter().for_each(|stem| words.add([stem.as_str()]));
             stems.array_windows().for_each(|[first, second]| pairs.add([first, "_", second]));
         }
-        [words, pairs, fragments(document.title)]
+        let mut prose = Self::default();
+        let stems = std::iter::repeat_n(&title, TITLE_REPEATS).flatten().chain(&outside_code);
+        stems.for_each(|stem| prose.add([stem.as_str()]));
+        [words, prose, pairs, fragments]
     }
 
     fn add<T>(&mut self, parts: impl IntoIterator<Item = T>)
@@ -80,7 +89,17 @@ impl Terms {
 
 /// Of a term that a text has `count` times.
 pub fn weight(count: u32) -> f32 {
-    if count == 1 { 1.0 } else { 1.0 + (count as f32).ln() }
+    // A lookup asks this for each of millions of postings.
+    static USUAL: LazyLock<[f32; 64]> =
+        LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count as f32).ln()));
+    USUAL.get(count as usize).copied().unwrap_or_else(|| 1.0 + (count as f32).ln())
+}
+
+/// Without its blocks of code, fenced or indented, whose many words drown what its author says.
+fn prose(body: &str) -> String {
+    let lines = body.split("```").step_by(2).flat_map(str::lines);
+    Vec::from_iter(lines.filter(|line| !line.starts_with("    ") && !line.starts_with('\t')))
+        .join("\n")
 }
 
 fn stems(text: &str) -> Vec<String> {
@@ -92,11 +111,29 @@ fn stems(text: &str) -> Vec<String> {
         analyzer = analyzer.filter_dynamic(stop_words);
     }
     let mut stems = Vec::new();
-    analyzer.build().token_stream(text).process(&mut |token| stems.push(token.text.clone()));
+    analyzer
+        .build()
+        .token_stream(&spaced_out(text))
+        .process(&mut |token| stems.push(token.text.clone()));
     stems
 }
 
-/// These match a misspelt word, a part of a name, and scripts that put no spaces between words.
+/// Chinese and Japanese put no spaces between words. Each character stands for one, and the pairs
+/// then catch most real words.
+fn spaced_out(text: &str) -> String {
+    let is_unspaced = |it: char| matches!(it, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}');
+    let mut spaced = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unspaced(character) {
+            spaced.extend([' ', character, ' '])
+        } else {
+            spaced.push(character)
+        }
+    }
+    spaced
+}
+
+/// These match a misspelt word, and a part of a name.
 fn fragments(title: &str) -> Terms {
     let title = title.to_lowercase();
     let words = title.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());

@@ -25,6 +25,18 @@ fn documents(texts: &[String]) -> Vec<Document<'_>> {
     (1..).zip(texts.iter().map(String::as_str)).map(document).collect()
 }
 
+#[test]
+fn accents_in_either_form_and_text_with_no_spaces_are_matched() {
+    for twins in [
+        ["Café über", "Cafe\u{301} u\u{308}ber"],
+        ["购物车为空时程序崩溃", "购物车为空的时候崩溃了"],
+    ] {
+        let (texts, mut index) = (twins.map(str::to_owned), SimilarIndex::default());
+        index.put(documents(&texts)).unwrap();
+        assert!(index.similar(documents(&texts)[1], 1).unwrap()[0].likeness > 0.2, "{twins:?}");
+    }
+}
+
 proptest! {
     #[test]
     fn no_answer_gets_past_the_rules(

@@ -62,6 +62,7 @@ async fn a_model_that_never_answers_fails_its_runs_and_pauses_the_batch() {
         (batch.status, batch.counts.failed, batch.counts.completed),
         (BatchStatus::Paused, 3, 0)
     );
+    desk.install.run(&["triage", "--dry-run"]).says("3 issues of").says("forq batches resume");
     assert!(batch.note.unwrap().contains("no verdict within 200ms"));
 }
 
@@ -70,7 +71,7 @@ async fn it_waits_out_a_rate_limit_and_remembers_what_the_provider_accepts() {
     let calls = AtomicUsize::new(0);
     let model = StandInModel::start(move |request| match calls.fetch_add(1, Ordering::Relaxed) {
         0..4 => Reply::status(429, json!({ "detail": "slow down" }))
-            .with_header("retry-after-ms", "100"),
+            .with_header("retry-after-ms", "600"),
         _ if request.body["response_format"]["type"] == "json_schema" => {
             Reply::status(422, "no schemas")
         }
@@ -80,7 +81,7 @@ async fn it_waits_out_a_rate_limit_and_remembers_what_the_provider_accepts() {
         &Bench::set_up(model, "", |it| it, vec![labelled(&[]); 2]).await;
     let started = Instant::now();
     assert_eq!(desk.triage(1).await.status, RunStatus::Completed);
-    assert!(started.elapsed() >= Duration::from_millis(400));
+    assert!(started.elapsed() >= Duration::from_millis(2400));
     assert_eq!((desk.triage(2).await.status, model.requests().len()), (RunStatus::Completed, 8));
 }
 

@@ -149,3 +149,23 @@ async fn a_batch_stops_at_its_budget_and_goes_on_with_a_larger_one() {
     let id = report["batch"]["id"].as_str().unwrap();
     desk.install.run(&["batches", "resume", id, "--budget", "1"]).exits(0).says("6 triaged");
 }
+
+#[tokio::test]
+async fn what_is_doubtful_is_listed_for_a_person_and_ranks_nowhere() {
+    let doubts = [
+        json!({ "duplicate_of": 1 }),
+        json!({ "action": "needs_human", "confidence": 0.1, "labels": ["bug"] }),
+    ];
+    let mut issues = vec![labelled(&["bug"])];
+    issues.extend(doubts.map(|answer| issue("add subtracts", answer)));
+    let Bench { desk, .. } = &Bench::with(issues).await;
+    desk.triage_all().await;
+    let query =
+        ListIssuesQuery { verdict: Some(TriageSuggestedAction::NeedsHuman), ..Default::default() };
+    let left = desk.client.list_issues(&desk.repo, &query).await.unwrap().items;
+    assert_eq!(
+        Vec::from_iter(left.iter().map(|it| (it.number, it.triage.unwrap().worth))),
+        [(3, 0), (2, 0)]
+    );
+    assert_eq!(desk.proposals().await, []);
+}

@@ -2,7 +2,9 @@
 
 use clap::Args;
 use forq_client::Client;
-use forq_shared::{IssueSort, IssueState, ListIssuesQuery, Progress, QueueItem};
+use forq_shared::{
+    IssueSort, IssueState, ListIssuesQuery, Progress, QueueItem, TriageSuggestedAction,
+};
 
 use super::labels;
 use crate::Failure;
@@ -28,6 +30,9 @@ pub struct List {
     /// Only issues whose latest run has got this far
     #[arg(long, ignore_case = true, value_parser = one_of(Progress::ALL, Progress::as_str))]
     progress: Option<Progress>,
+    /// Only those for which triage advises this
+    #[arg(long, ignore_case = true, value_parser = one_of(TriageSuggestedAction::ALL, TriageSuggestedAction::as_str))]
+    verdict: Option<TriageSuggestedAction>,
     /// [default: newest]
     #[arg(long, ignore_case = true, value_parser = one_of(IssueSort::ALL, IssueSort::as_str))]
     sort: Option<IssueSort>,
@@ -81,9 +86,18 @@ impl List {
     }
 
     fn query(&self, cursor: Option<String>, limit: u32) -> ListIssuesQuery {
-        let Self { state, progress, sort, .. } = *self;
+        let Self { state, progress, verdict, sort, .. } = *self;
         let (label, search) = (self.label.clone(), self.search.clone());
-        ListIssuesQuery { state, label, search, progress, sort, cursor, limit: Some(limit) }
+        ListIssuesQuery {
+            state,
+            label,
+            search,
+            progress,
+            verdict,
+            sort,
+            cursor,
+            limit: Some(limit),
+        }
     }
 }
 

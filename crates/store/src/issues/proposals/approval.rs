@@ -50,6 +50,10 @@ impl Store {
                 let is_rewritten = revisions.get(&row.number) != Some(&row.revision);
                 let reason = match check.still_holds(row, issue, is_rewritten).await? {
                     Ok(verdict) => {
+                        row.verdict = column::to_json(&verdict)?;
+                        if let Some(original) = verdict.duplicate_of {
+                            row.original_title = Some(check.issue(original).await?.title);
+                        }
                         work.push((number, edits(verdict, &labels, &actor)));
                         decided.done.push(number);
                         row.state = ProposalState::Applied.to_string();

@@ -8,7 +8,6 @@ use forq_shared::{
     ChangeId, DecidedProposals, IssueNumber, IssueState, PassedOver, Proposal, ProposalKind,
     ProposalState, RepoId, RunId,
 };
-use sea_orm::sea_query::Expr;
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DatabaseTransaction, EntityTrait, JoinType, PaginatorTrait,
     QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
@@ -16,6 +15,7 @@ use sea_orm::{
 
 pub use self::approval::Approval;
 use super::rows::{self, ROWS_PER_STATEMENT};
+use super::verdicts;
 use crate::connect::Durability;
 use crate::entities::triage::Column as C;
 use crate::entities::{issue, triage};
@@ -154,7 +154,7 @@ async fn finish(
     decided: &DecidedProposals,
     key: Option<RequestKey>,
 ) -> Result<()> {
-    rows::put::<triage::ActiveModel>(db, rows).await?;
+    verdicts::save(db, rows).await?;
     if let Some(key) = key {
         key.record(db, decided).await?;
     }
@@ -167,12 +167,8 @@ pub(super) async fn take_back(
     repo: &RepoId,
     change: &ChangeId,
 ) -> Result<()> {
-    triage::Entity::update_many()
-        .col_expr(C::State, Expr::value(ProposalState::Pending.as_str()))
-        .col_expr(C::ChangeId, Expr::value(None::<String>))
-        .filter(C::RepoId.eq(repo.as_str()))
-        .filter(C::ChangeId.eq(change.as_str()))
-        .exec(db)
-        .await?;
-    Ok(())
+    let applied = proposals_of(repo).filter(C::ChangeId.eq(change.as_str())).all(db).await?;
+    let waiting =
+        |row| triage::Model { state: ProposalState::Pending.to_string(), change_id: None, ..row };
+    verdicts::save(db, applied.into_iter().map(waiting).collect()).await
 }

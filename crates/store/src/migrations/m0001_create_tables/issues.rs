@@ -93,7 +93,7 @@ pub fn indexes() -> Vec<IndexCreateStatement> {
         index("issues", &["repo_id", "kind", "closed_at", "number"]),
         index("issue_texts", &["repo_id", "revision", "number"]),
         index("issues", &["repo_id", "kind", "state", "worth", "number"]),
-        index("triages", &["run_id"]),
+        index("triages", &["repo_id", "run_id"]),
         index("triages", &["repo_id", "state", "kind", "number"]),
         index("issue_changes", &["repo_id", "id"]),
         index("issue_undos", &["change_id", "number"]),
