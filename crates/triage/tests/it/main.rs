@@ -31,9 +31,11 @@ fn accents_in_either_form_and_text_with_no_spaces_are_matched() {
         ["Café über", "Cafe\u{301} u\u{308}ber"],
         ["购物车为空时程序崩溃", "购物车为空的时候崩溃了"],
     ] {
-        let (texts, mut index) = (twins.map(str::to_owned), SimilarIndex::default());
+        let others = std::iter::repeat_n("another matter", 50);
+        let (texts, mut index) =
+            (Vec::from_iter(others.chain(twins).map(str::to_owned)), SimilarIndex::default());
         index.put(documents(&texts)).unwrap();
-        assert!(index.similar(documents(&texts)[1], 1).unwrap()[0].likeness > 0.2, "{twins:?}");
+        assert!(index.similar(documents(&texts)[51], 1).unwrap()[0].likeness > 0.2, "{twins:?}");
     }
 }
 
