@@ -4,9 +4,9 @@ use std::path::Path;
 
 use walrus::{Function, FunctionKind, ModuleConfig};
 
-/// Each type-erased view points to this, so the linker keeps it, but only `hydrate_lazy` calls it,
-/// and `frontend` uses `hydrate_body`.
-const NEVER_CALLED: &str = "::into_any::hydrate_async";
+/// Views point to these and to their futures, so the linker keeps them, but only `hydrate_lazy`
+/// calls them, and `frontend` uses `hydrate_body`.
+const NEVER_CALLED: &str = "::hydrate_async";
 
 pub fn shrink(file: &Path) -> super::Result<()> {
     let mut config = ModuleConfig::new();
@@ -15,13 +15,17 @@ pub fn shrink(file: &Path) -> super::Result<()> {
     config.function_order(|module, functions| {
         functions.sort_by_cached_key(|function| {
             let function = module.funcs.get(function.id());
-            (generic_name(function), function.name.clone())
+            let size = match &function.kind {
+                FunctionKind::Local(local) => local.size(),
+                _ => 0,
+            };
+            (generic_name(function), size, function.name.clone())
         });
     });
     let mut module = config.parse_file(file)?;
     let mut emptied = 0;
     for function in module.funcs.iter_mut() {
-        let is_dead = generic_name(function).starts_with(NEVER_CALLED);
+        let is_dead = generic_name(function).contains(NEVER_CALLED);
         if let (true, FunctionKind::Local(local)) = (is_dead, &mut function.kind) {
             let mut body = local.builder_mut().func_body();
             body.instrs_mut().clear();

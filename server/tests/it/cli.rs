@@ -253,7 +253,7 @@ fn the_demo_starts_fresh_and_keeps_to_its_own_folder() {
     let demo = Server::start(forq.command(&args));
     let repo = in_demo.run(&["repos", "--json"]).json()["items"][0].clone();
     let id = repo["id"].as_str().unwrap();
-    assert!(demo.sign_in_link.ends_with(&format!("{id}%2Fqueue")));
+    assert!(demo.sign_in_link.ends_with(&format!("{id}%2Ftriage")));
     in_demo.run(&["issues", "new", id, "Mine"]).exits(0);
 
     forq.run(&args).exits(1).says("already running").says(&demo.url);
