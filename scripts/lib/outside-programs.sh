@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The test runners and coding agents that forq is tested against, and what others have written of GitHub.
+# The test runners and coding agents that forq is tested against, and what others have written of GitHub and boxd.
 # Source setup.sh first.
 
 # Installs what is missing, and exports FORQ_OUTSIDE, where the tests find it:
@@ -7,6 +7,8 @@
 set_up_outside_programs() {
   export FORQ_OUTSIDE="$FORQ_CACHE/outside"
   install_package go golang-go go go_is_recent
+  install_package git-lfs git-lfs git-lfs
+  install_into "$FORQ_OUTSIDE/boxd" pip_into boxd==0.3.5
   install_into "$FORQ_OUTSIDE/pytest" pip_into pytest==9.2.0 pytest-xdist==3.9.0
   install_into "$FORQ_OUTSIDE/pytest-7" pip_into pytest==7.4.4
   install_into "$FORQ_OUTSIDE/jest" npm_into jest@30.5.2

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
@@ -16,7 +17,7 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use url::Url;
 
-use crate::{api, auth};
+use crate::{api, auth, previews};
 
 pub const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
 /// How long requests in flight get when the server stops.
@@ -72,6 +73,11 @@ impl Listener {
         self.address.ip().is_loopback()
     }
 
+    /// Browsers send every name under `localhost` to their own machine.
+    pub fn preview_origins(&self) -> String {
+        format!("http://*.localhost:{}", self.address.port())
+    }
+
     /// Where programs on this machine reach it.
     pub fn url(&self) -> String {
         let mut address = self.address;
@@ -87,10 +93,16 @@ impl Listener {
     /// Serves the API, the sign-in routes and `pages`.
     pub fn serve(self, engine: Engine, pages: Router, public_url: Option<Url>) -> Server {
         let routes = pages.merge(api::router());
+        let dashboard =
+            public_url.as_ref().map_or(self.url(), |url| url.origin().ascii_serialization());
+        let previews = Arc::new(previews::Previews { engine: engine.clone(), dashboard });
         let site = auth::Site { address: self.address, listen: self.given, public_url };
         let app = auth::guard(routes, engine.clone(), site)
             .layer(axum::Extension(engine.clone()))
             .layer(axum::middleware::map_response(add_safe_defaults));
+        let app = Router::new()
+            .fallback_service(app)
+            .layer(axum::middleware::from_fn_with_state(previews, previews::divert));
         let socket = self.socket.tap_io(|connection| {
             // Without it, events only come later.
             let _ = connection.set_nodelay(true);

@@ -5,6 +5,7 @@ mod auth;
 mod commands;
 mod connect;
 mod http;
+mod previews;
 mod record;
 mod web;
 
@@ -12,7 +13,7 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     // Inside a fork, this binary is the first process; nothing else may start before it looks.
-    if let Some(code) = forq_sandbox::guest::run_if_requested() {
+    if let Some(code) = forq_sandbox::run_if_requested() {
         return code;
     }
     commands::run()

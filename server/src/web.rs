@@ -1,6 +1,7 @@
 //! The dashboard: its pages, server functions and assets.
 
 mod assets;
+mod compare;
 mod github_setup;
 mod security;
 mod waypoint;
@@ -44,6 +45,7 @@ pub fn router(banner: Option<String>) -> Router {
         .route("/_fn/{name}", post(handle_server_fns))
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
         .merge(assets)
+        .merge(compare::router())
         .merge(github_setup::router())
         .fallback(get(pages))
         .layer(map_response(security::default_policy))

@@ -87,6 +87,8 @@ impl Default for FundingConfig {
 
 wire_enum!(ConfigSource {
     File = "file",
+    /// Kept in forq, for a repository that has no file.
+    Stored = "stored",
     Default = "default",
 });
 
@@ -147,8 +149,6 @@ pub struct ConfigValue {
     /// As text, with a line for each item of a list.
     pub value: Option<String>,
     pub origin: ConfigOrigin,
-    /// Some keys are only accepted and checked. They are listed if the file sets them.
-    pub has_effect: bool,
 }
 
 /// Why no run can start.

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::wire_enum::wire_enum;
-use crate::{CommandResult, RepoId, Timestamp};
+use crate::{AgentId, CommandResult, RepoId, RunId, Timestamp};
 
 wire_enum!(GoldenStatus {
     NotConfigured = "not_configured",
@@ -50,6 +50,48 @@ pub struct GoldenConfig {
     pub deploy: GoldenDeployConfig,
 }
 
+/// What stands in for the `forq.yml` of a repository that has none.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PutGoldenRequest {
+    #[serde(flatten)]
+    pub config: GoldenConfig,
+    pub test_command: Option<String>,
+    pub junit: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SyncGoldenRequest {
+    /// From nothing, with a new install.
+    pub rebuild: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct GoldenSetupRequest {
+    pub repo_id: RepoId,
+    pub branch: Option<String>,
+    /// Goes to this agent even if detection would do.
+    pub agent: Option<AgentId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GoldenSetupResponse {
+    /// A run, which ends with `result.setup`.
+    pub job_id: RunId,
+    pub golden: Golden,
+}
+
+/// Settings with which forq has built a golden from nothing, and run its tests.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setup {
+    pub settings: PutGoldenRequest,
+    /// The same, as a `forq.yml`.
+    pub yaml: String,
+}
+
 /// The golden that a run last asked for or, if there is none, the one that the next run will build.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -73,6 +115,14 @@ pub struct Golden {
     pub failing_tests: Vec<String>,
     /// What its install and build reached.
     pub hosts: Vec<String>,
+    /// Counts the syncs since it was last built from nothing.
+    pub generation: u32,
+    /// Of all the generations that are kept.
+    pub disk_bytes: u64,
+    /// While a newer one is built, or has failed: the commit of the last that was healthy.
+    pub healthy_sha: Option<String>,
+    /// Its latest sync or set-up.
+    pub run_id: Option<RunId>,
     /// Why its build failed, or why none can start.
     pub error: Option<String>,
 }
@@ -94,6 +144,10 @@ impl Golden {
             baseline: None,
             failing_tests: Vec::new(),
             hosts: Vec::new(),
+            generation: 0,
+            disk_bytes: 0,
+            healthy_sha: None,
+            run_id: None,
             error: None,
         }
     }

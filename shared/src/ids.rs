@@ -36,6 +36,10 @@ text_id!(RunId);
 text_id!(BatchId);
 text_id!(ChangeId);
 text_id!(
+    /// Also the first label of its host name.
+    PreviewId
+);
+text_id!(
     /// A node within its run's tree: `root`, or the attempt's number.
     NodeId
 );

@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::wire_enum::wire_enum;
 use crate::{
-    AgentId, Asker, BatchId, DroppedEdit, Evidence, IssueNumber, QueueItem, Receipt, RepoId, RunId,
-    RunStatus, TargetType, Timestamp, TriageVerdict,
+    AgentId, Asker, BatchId, DroppedEdit, Evidence, IssueNumber, PreviewId, QueueItem, Receipt,
+    RepoId, RunId, RunStatus, Setup, TargetType, Timestamp, TriageVerdict,
 };
 
 wire_enum!(ActionKind {
@@ -11,6 +11,10 @@ wire_enum!(ActionKind {
     Implement = "implement",
     Triage = "triage",
     GitHub = "github",
+    /// Brings the golden to the tip of its branch.
+    Sync = "sync",
+    /// Works out how the repository is installed, tested and started.
+    Setup = "setup",
 });
 
 wire_enum!(FixStrategy {
@@ -48,6 +52,8 @@ wire_enum!(
 pub struct ActionTarget {
     #[serde(rename = "type")]
     pub kind: TargetType,
+    /// 0 for a run that is about no issue and no pull request.
+    #[serde(default)]
     pub number: IssueNumber,
     #[serde(rename = "ref", default, skip_serializing_if = "Option::is_none")]
     pub git_ref: Option<String>,
@@ -129,6 +135,8 @@ pub struct RunResult {
     pub evidence: Option<Evidence>,
     pub receipt: Option<Receipt>,
     pub triage: Option<TriageVerdict>,
+    pub setup: Option<Setup>,
+    pub preview_id: Option<PreviewId>,
     /// Who wrote `diff`, which in a race is one of the run's agents.
     pub agent: Option<AgentId>,
     pub model: Option<String>,
@@ -177,6 +185,18 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn is_fix(&self) -> bool {
+        self.action == ActionKind::Implement
+    }
+
+    /// Such as `#12`, or `sync` for a run that is about no issue.
+    pub fn subject(&self) -> String {
+        match self.target.number {
+            0 => self.action.to_string(),
+            number => format!("#{number}"),
+        }
+    }
+
     pub fn is_triage(&self) -> bool {
         self.action == ActionKind::Triage
     }

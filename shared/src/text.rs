@@ -35,6 +35,11 @@ pub fn usd(amount: f64) -> String {
     if amount > 0.0 && amount < 0.01 { format!("${amount:.4}") } else { format!("${amount:.2}") }
 }
 
+/// `1,204 MB`, rounded up.
+pub fn megabytes(bytes: u64) -> String {
+    format!("{} MB", grouped(bytes.div_ceil(1 << 20)))
+}
+
 /// `11,107`.
 pub fn grouped(number: u64) -> String {
     match number {

@@ -5,6 +5,7 @@
 mod access;
 mod failure;
 mod github;
+mod golden;
 mod issues;
 mod logs;
 mod queue;
@@ -21,6 +22,7 @@ mod work;
 pub use access::*;
 pub use failure::Failure;
 pub use github::*;
+pub use golden::*;
 pub use issues::*;
 pub use logs::*;
 pub use queue::*;

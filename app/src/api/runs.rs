@@ -46,7 +46,10 @@ pub struct Findings {
 impl RunReport {
     async fn new(mut run: Run, caller: &Caller) -> Result<Self, Error> {
         let whole = paths::run_api(&run.id);
-        let mut findings = run.result.as_mut().map(|result| findings::of_run(result, whole));
+        let is_proven = run.outcome() == Some(forq_shared::Outcome::Proven);
+        let offer = (is_proven && caller.may_preview(&run.repo_id).await?)
+            .then(|| crate::views::golden::controls::offer_preview(&run));
+        let mut findings = run.result.as_mut().map(|result| findings::of_run(result, whole, offer));
         let receipt = run.result.as_mut().and_then(|result| result.receipt.take());
         if let Some((findings, verdict)) = findings.as_mut().zip(run.verdict()) {
             let drawn = super::triage::draw_verdict(caller, &run.repo_id, verdict.clone());

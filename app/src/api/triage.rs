@@ -128,10 +128,23 @@ async fn all_labels(caller: &Caller, repo: &RepoId) -> Result<Vec<RunId>, Error>
     }
 }
 
-#[server(prefix = "/_fn", endpoint = "start_triage")]
-pub async fn start_triage(repo: RepoId, issue: IssueNumber) -> Result<(), Failure> {
-    let request = TriageActionRequest { repo_id: repo, target: ActionTarget::issue(issue) };
-    as_caller(async |caller| caller.triage(request).await).await.map(go_to)
+/// A triage of one issue, or else a preview of it.
+#[server(prefix = "/_fn", endpoint = "start_aside")]
+pub async fn start_aside(
+    repo: RepoId,
+    issue: IssueNumber,
+    #[server(default)] preview: bool,
+) -> Result<(), Failure> {
+    let (repo_id, target) = (repo, ActionTarget::issue(issue));
+    let start = async |caller: Caller| match preview {
+        true => {
+            caller
+                .preview(forq_shared::PreviewActionRequest { repo_id, target, public: false })
+                .await
+        }
+        false => caller.triage(TriageActionRequest { repo_id, target }).await,
+    };
+    as_caller(start).await.map(go_to)
 }
 
 #[cfg(feature = "ssr")]

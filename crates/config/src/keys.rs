@@ -39,9 +39,6 @@ use Shape::*;
 pub(crate) const FRACTION: RangeInclusive<f64> = 0.0..=1.0;
 pub(crate) const DOLLARS: RangeInclusive<f64> = 0.0..=1e6;
 
-/// These are accepted and checked, and nothing more.
-const WITHOUT_EFFECT: &[&str] = &["golden.start", "golden.port", "golden.deploy.auto"];
-
 pub(crate) static KEYS: &[Key] = &[
     section("golden", "How the repository is set up, once for each commit."),
     Key {
@@ -65,13 +62,13 @@ pub(crate) static KEYS: &[Key] = &[
     },
     Key {
         path: "golden.start",
-        about: "The command that starts the application.",
+        about: "The command that starts the application, for previews. Detected for Node.",
         shape: Step(|c, v| c.golden.start = Some(v)),
         shown: |c| c.golden.start.clone(),
     },
     Key {
         path: "golden.port",
-        about: "The port that the application listens on.",
+        about: "The port that the application listens on. It is also given in PORT. By default, 3000.",
         shape: Whole(1..=65_535, |c, v| c.golden.port = v.try_into().ok()),
         shown: |c| c.golden.port.map(|port| port.to_string()),
     },
@@ -202,10 +199,6 @@ impl Key {
         split(self.path).1
     }
 
-    pub fn has_effect(&self) -> bool {
-        !WITHOUT_EFFECT.contains(&self.path)
-    }
-
     /// Takes one scalar. Sections and variables have none of their own.
     pub fn set(&self, config: &mut ForqConfig, text: &str) -> Checked<()> {
         match &self.shape {
@@ -256,7 +249,7 @@ pub(crate) fn advice(section: &str, name: &str) -> String {
         .iter()
         .map(|key| {
             let distance = strsim::osa_distance(&name, &folded(key.name()));
-            (distance, (split(key.path).0 != section, !key.has_effect()), key.path)
+            (distance, (split(key.path).0 != section, key.path.matches('.').count()), key.path)
         })
         .filter(|(distance, ..)| *distance <= 2)
         .min();

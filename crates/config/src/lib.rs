@@ -12,12 +12,12 @@ mod starter;
 mod values;
 mod yaml;
 
-pub use defaults::{recipe, wanted_files};
+pub use defaults::{installs_from_manifests, recipe, start_command, wanted_files};
 pub use error::ConfigError;
 pub use files::RepoFiles;
 pub use language::language;
 pub use name::{FILE_NAMES, check_name, meant_file};
 pub use resolution::{Cap, Caps, Resolution};
 pub use schema::json_schema;
-pub use starter::starter;
+pub use starter::{golden_file, starter};
 pub use yaml::{parse, text, trigger_label};

@@ -77,17 +77,12 @@ impl Resolution {
         unknown.map_or(Ok(()), |it| Err(ConfigError::UnknownAgent { line, cause: it.to_string() }))
     }
 
-    /// The keys that have an effect, and the others that the file sets.
     pub fn values(&self) -> Vec<ConfigValue> {
-        let is_listed = |key: &&Key| {
-            !matches!(key.shape, Shape::Section)
-                && (key.has_effect() || self.lines.contains_key(key.path))
-        };
+        let is_listed = |key: &&Key| !matches!(key.shape, Shape::Section);
         let value = |key: &Key| ConfigValue {
             key: key.path.to_owned(),
             value: (key.shown)(&self.config).filter(|text| !text.is_empty()),
             origin: self.origin(key.path),
-            has_effect: key.has_effect(),
         };
         KEYS.iter().filter(is_listed).map(value).collect()
     }

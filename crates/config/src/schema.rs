@@ -45,8 +45,7 @@ fn camel_case(snake: &str) -> String {
 
 fn described(key: &Key) -> Value {
     let mut schema = allowed(key);
-    let idle = if key.has_effect() { "" } else { " It is checked, but has no effect." };
-    schema.insert("description".to_owned(), json!(format!("{}{idle}", key.about)));
+    schema.insert("description".to_owned(), json!(key.about));
     schema.extend(default(key).map(|value| ("default".to_owned(), value)));
     schema.into()
 }

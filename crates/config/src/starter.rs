@@ -1,6 +1,8 @@
 //! The file that `forq init` writes.
 
-use forq_shared::{ActionsConfig, ForqConfig, FundingConfig, TriageConfig};
+use forq_shared::{
+    ActionsConfig, ForqConfig, FundingConfig, GoldenConfig, PutGoldenRequest, TriageConfig,
+};
 
 use crate::{ConfigError, RepoFiles, recipe, values};
 
@@ -49,6 +51,33 @@ funding:
   # day_usd: {day_usd}
 "
     ))
+}
+
+/// A `forq.yml` with just these settings. A step that is empty is switched off.
+pub fn golden_file(PutGoldenRequest { config, test_command, junit }: &PutGoldenRequest) -> String {
+    let GoldenConfig { branch, install, build, start, port, env, deploy } = config;
+    let text = |value: &Option<String>| value.as_deref().map(scalar);
+    let step = |value: &Option<String>| {
+        value.as_deref().map(|it| if it.is_empty() { "false".to_owned() } else { scalar(it) })
+    };
+    let section = |name: &str, keys: &[(&str, Option<String>)]| {
+        let lines =
+            keys.iter().filter_map(|(key, value)| Some(format!("  {key}: {}\n", value.as_ref()?)));
+        Some(String::from_iter(lines))
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("{name}:\n{it}"))
+    };
+    let golden = [
+        ("branch", text(branch)),
+        ("install", step(install)),
+        ("build", step(build)),
+        ("start", step(start)),
+        ("port", port.map(|port| port.to_string())),
+        ("env", (!env.is_empty()).then(|| serde_json::json!(env).to_string())),
+        ("deploy", (!deploy.auto).then(|| "{ auto: false }".to_owned())),
+    ];
+    let test = [("command", text(test_command)), ("junit", text(junit))];
+    section("golden", &golden).into_iter().chain(section("test", &test)).collect()
 }
 
 /// On one line. A JSON string is also a YAML one.

@@ -64,6 +64,16 @@ const HISTORY: [Commit; 5] = [
     },
 ];
 
+/// A change that waits for review, to try a preview on.
+const PROPOSAL: Commit = Commit {
+    date: "2025-04-19T21:14:00Z",
+    subject: "Add a night theme",
+    files: &[(
+        "halfsies/home.html",
+        concat!(include_str!("../app/halfsies/home.html"), include_str!("night.html")),
+    )],
+};
+
 /// Does nothing if `dir` is a repository already. Otherwise `dir` must be absent or empty.
 pub fn create_repository(dir: &Path) -> Result<(), DemoError> {
     if dir.join(".git").exists() {
@@ -77,15 +87,19 @@ pub fn create_repository(dir: &Path) -> Result<(), DemoError> {
     let draft = draft.map_err(unwritable)?;
 
     run(git(draft.path()).args(["init", "--initial-branch=main"]))?;
-    for Commit { date, subject, files } in HISTORY {
+    let commit = |Commit { date, subject, files }| {
         for (path, content) in files {
             write(&draft.path().join(path), content).map_err(unwritable)?;
         }
         run(git(draft.path()).args(["add", "--all"]))?;
         run(git(draft.path())
             .args(["commit", "--message", subject])
-            .envs([("GIT_AUTHOR_DATE", date), ("GIT_COMMITTER_DATE", date)]))?;
-    }
+            .envs([("GIT_AUTHOR_DATE", date), ("GIT_COMMITTER_DATE", date)]))
+    };
+    HISTORY.into_iter().try_for_each(commit)?;
+    run(git(draft.path()).args(["switch", "--create", "night-theme"]))?;
+    commit(PROPOSAL)?;
+    run(git(draft.path()).args(["switch", "main"]))?;
     fs::rename(draft.path(), &dir).map_err(unwritable)
 }
 

@@ -22,17 +22,13 @@ pub(crate) async fn checks(settings: &Settings, engine: Result<&Engine, &Error>)
         check("data", engine.map(|_| settings.data_dir.display().to_string())),
     ];
     if let Ok(engine) = engine {
-        let sandbox = engine.check_sandbox().await;
-        checks.push(check(
-            "sandbox",
-            sandbox.map(|()| "bubblewrap and overlayfs can fork a fork".to_owned()),
-        ));
+        checks.push(check("sandbox", engine.check_sandbox().await));
         let registry = engine.runtimes();
         for agent in registry.all() {
             let found =
                 engine.program_of(agent).map(|_| format!("`{}` is installed", agent.executable()));
-            // Nobody needs all the agents that forq knows of.
-            if found.is_ok() || !agent.is_shipped() {
+            // Nobody needs all the agents that forq knows of. Only a trial shows what boxd's image has.
+            if (found.is_ok() || !agent.is_shipped()) && !engine.uses_boxd() {
                 checks.push(check(&format!("agent {}", agent.id()), found));
             }
         }

@@ -5,17 +5,17 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use forq_forge::github::GitHubForge;
 use forq_forge::{Forge, LocalForge, Mirror};
-use forq_sandbox::local::{LocalConfig, LocalSandbox};
-use forq_sandbox::{Command, Sandbox};
 use forq_shared::{Repo, RepoId};
 use forq_store::Store;
-use tokio::sync::{Notify, OnceCell};
+use tokio::sync::Notify;
 
 use crate::auth::Keyring;
+use crate::backend::{self, Backend};
 use crate::feeds::Feeds;
 use crate::github::GitHub;
 use crate::golden::Goldens;
-use crate::model::{KeyFile, Model};
+use crate::model::Model;
+use crate::preview::Previews;
 use crate::run::Holds;
 use crate::triage::Indexes;
 use crate::vault::Vault;
@@ -38,10 +38,10 @@ pub struct Parts {
     pub(crate) similar: Indexes,
     /// Issues have been written, imported or mirrored.
     pub(crate) arrivals: Notify,
+    pub(crate) previews: Previews,
     pub(crate) feeds: Feeds,
     pub(crate) workers: Workers,
-    /// Opened on first use: listing issues needs no sandbox.
-    sandbox: OnceCell<Box<dyn Sandbox>>,
+    pub(crate) backend: Mutex<Backend>,
 }
 
 impl Deref for Engine {
@@ -70,69 +70,26 @@ impl Engine {
             goldens: Goldens::default(),
             similar: Indexes::default(),
             arrivals: Notify::new(),
+            previews: Previews::default(),
             feeds: Feeds::default(),
             workers: Workers::default(),
-            sandbox: OnceCell::new(),
+            backend: Mutex::default(),
             settings,
             owner_token,
             store,
         }));
+        engine.load_backend().await?;
         engine.load_github_app().await?;
         engine.fail_abandoned_runs().await?;
         Ok(engine)
     }
 
-    pub(crate) async fn sandbox(&self) -> Result<&dyn Sandbox> {
-        let open = async || {
-            let Settings { data_dir, key_file, env, limits, .. } = &self.settings;
-            let key_folder = key_file.as_ref().map(KeyFile::folder).map(Into::into);
-            let probes = forq_suite::PROBES
-                .iter()
-                .map(|(path, content)| ((*path).to_owned(), (*content).to_owned()));
-            let config = LocalConfig {
-                root: data_dir.join("sandbox"),
-                guest_program: std::env::current_exe().map_err(forq_sandbox::Error::from)?,
-                host_env: env.clone(),
-                private_dirs: std::env::home_dir()
-                    .into_iter()
-                    .chain([data_dir.clone()])
-                    .chain(key_folder)
-                    .collect(),
-                programs: self
-                    .runtimes()
-                    .all()
-                    .filter(|agent| !agent.is_forq())
-                    .map(|agent| agent.executable().to_owned())
-                    .collect(),
-                tools: probes.collect(),
-                limits: *limits,
-            };
-            Ok::<Box<dyn Sandbox>, Error>(Box::new(LocalSandbox::open(&config)?))
-        };
-        Ok(self.sandbox.get_or_try_init(open).await?.as_ref())
-    }
-
-    /// Forks a fork, and runs in it what every run needs.
-    pub async fn check_sandbox(&self) -> Result<()> {
-        let mut blank = self.sandbox().await?.blank().await?;
-        blank.write("probe", Vec::new()).await?;
-        let mut fork = blank.seal().await?.fork().await?;
-        let (exit, output) =
-            fork.capture(Command::shell("rm probe && git --version && forq --version")).await?;
-        if exit.succeeded() {
-            return Ok(());
-        }
-        let remedy = "A fork needs `sh`, coreutils and git on PATH, and forq's own binary, readable by every user.";
-        Err(forq_sandbox::Error::Unusable { cause: output.errors(), remedy }.into())
-    }
-
     /// Hands the runs of a server or a batch back to the queue, aborts a command's own, and removes their forks.
     pub async fn shutdown(&self) {
         self.workers.stop().await;
+        self.previews.sleep_all().await;
         self.feeds.close();
-        if let Some(sandbox) = self.sandbox.get() {
-            sandbox.settle().await;
-        }
+        backend::settle(&self.backend).await;
     }
 
     pub(crate) async fn repo(&self, id: &RepoId) -> Result<Repo> {

@@ -113,16 +113,38 @@ pub enum Error {
     Classifier(#[from] forq_triage::classifier::ClassifierError),
     #[error("{0}")]
     OverBudget(String),
-    #[error(
-        "a triage cannot be answered, approved or published. Retry it, or decide on its proposal."
-    )]
+    #[error("only a fix can be answered, approved, published or retried with guidance")]
     NotAFix,
+    #[error("{0}")]
+    NoSetup(String),
+    #[error("the repository has a forq.yml, which decides its settings. Edit that.")]
+    HasConfigFile,
+    #[error(
+        "forq does not know how to start this application. Set `golden.start` and `golden.port` in forq.yml, or run `forq golden setup`."
+    )]
+    NoStartCommand,
+    #[error("a preview needs a server to run in. Start `forq serve`.")]
+    PreviewNeedsServer,
+    #[error(
+        "there is no such preview. It has been stopped or has expired, or its pull request is closed."
+    )]
+    NoSuchPreview,
+    #[error("this preview is not built yet, or its build has failed. Its run in forq tells which.")]
+    PreviewNotBuilt,
+    #[error("the application has stopped, or takes no connection")]
+    PreviewIsDown,
+    #[error("#{0} is not an open pull request, and has no fix's branch")]
+    NothingToPreview(forq_shared::IssueNumber),
     #[error("#{0} is closed, and only what is open is triaged")]
     ClosedIssue(forq_shared::IssueNumber),
     #[error("a background task failed: {0}")]
     Task(#[from] tokio::task::JoinError),
     #[error(transparent)]
     Forge(#[from] forq_forge::Error),
+    #[error("{0}")]
+    BackendStays(&'static str),
+    #[error(transparent)]
+    Boxd(#[from] forq_boxd::Error),
     #[error(transparent)]
     Sandbox(#[from] forq_sandbox::Error),
     #[error(transparent)]
@@ -147,6 +169,7 @@ impl Error {
             Self::NoSuchRepo(_)
             | Self::NoSuchNode(_)
             | Self::NoSuchToken
+            | Self::NoSuchPreview
             | Self::Store(
                 Store::NoSuchIssue(_)
                 | Store::NoSuchChange(_)
@@ -159,6 +182,9 @@ impl Error {
             | Self::BudgetSpent(_)
             | Self::OverBudget(_)
             | Self::NotAFix
+            | Self::BackendStays(_)
+            | Self::HasConfigFile
+            | Self::NothingToPreview(_)
             | Self::ClosedIssue(_)
             | Self::WaitsForBudget
             | Self::TooManyTokens
@@ -200,6 +226,12 @@ impl Error {
             | Self::IssuesAreMirrored
             | Self::ModelFailed(_)
             | Self::Classifier(_)
+            | Self::NoSetup(_)
+            | Self::NoStartCommand
+            | Self::Boxd(_)
+            | Self::PreviewNotBuilt
+            | Self::PreviewIsDown
+            | Self::PreviewNeedsServer
             | Self::NoModel(_)
             | Self::DemoKeepsNoKey
             | Self::Runtime(_)

@@ -4,6 +4,7 @@
 
 mod agents;
 mod auth;
+mod backend;
 mod base;
 mod digest;
 mod doctor;
@@ -18,6 +19,7 @@ mod model;
 mod network;
 mod patch;
 mod plan;
+mod preview;
 mod proof;
 mod run;
 mod search;
@@ -36,6 +38,7 @@ pub use error::{Error, Result};
 pub use forq_config::json_schema as config_schema;
 pub use github::Webhook;
 pub use model::NoModel;
+pub use preview::{Pass, Visit};
 pub use settings::Settings;
 pub use use_cases::FixRequest;
 pub use working_tree::{CheckedConfig, WrittenConfig, check_config, init_config};

@@ -43,6 +43,14 @@ impl Settings {
             ("FORQ_FORK_PROCESSES", "A fork's processes", self.limits.processes.to_string()),
             ("FORQ_ALLOW_HOSTS", "Hosts that agents and tests may reach", hosts),
             ("FORQ_KEEP_LOGS", "A finished run keeps its log", days(self.keep_logs)),
+            ("FORQ_GOLDEN_DISK_MB", "The disk of all goldens", megabytes(self.golden_disk_bytes)),
+            (
+                "FORQ_MAX_PREVIEWS",
+                "Previews that run at once",
+                self.previews.most_running.to_string(),
+            ),
+            ("FORQ_PREVIEW_IDLE", "An unvisited preview runs", time(self.previews.idle_time)),
+            ("FORQ_PREVIEW_LIFE", "A preview lasts", days(self.previews.life)),
             ("FORQ_KEEP_GOLDENS", "An unused golden is kept", days(self.keep_goldens)),
         ]
         .map(limit)

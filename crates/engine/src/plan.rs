@@ -6,12 +6,14 @@ use forq_config::{ConfigError, RepoFiles, Resolution};
 use forq_forge::plumbing::Entry;
 use forq_forge::{FileMode, RepoPath};
 use forq_shared::limits::MAX_CONFIG_BYTES;
-use forq_shared::{ActionsConfig, ForqConfig, FundingConfig, Recipe, Repo};
+use forq_shared::{ActionsConfig, ConfigSource, ForqConfig, FundingConfig, Recipe, Repo};
 use forq_store::{Budgets, Money};
 use serde::{Deserialize, Serialize};
 
 use crate::base::Base;
 use crate::{Engine, Result};
+
+const DEFAULT_PORT: u16 = 3000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
@@ -26,22 +28,36 @@ pub struct GoldenPlan {
     /// The base's branch.
     pub branch: Option<String>,
     pub recipe: Recipe,
+    /// Whether a generation can do without a new install, as long as no manifest changes.
+    pub installs_from_manifests: bool,
+    pub app: Option<App>,
+}
+
+/// How the application is started.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct App {
+    pub start: String,
+    pub port: u16,
 }
 
 impl Plan {
     pub async fn new(base: &Base, branch: Option<String>, config: &ForqConfig) -> Result<Self> {
-        let recipe = forq_config::recipe(config, &files_for_detection(base).await?)?;
+        let files = files_for_detection(base).await?;
+        let recipe = forq_config::recipe(config, &files)?;
+        let port = config.golden.port.unwrap_or(DEFAULT_PORT);
+        let app = forq_config::start_command(config, &files).map(|start| App { start, port });
+        let installs_from_manifests = forq_config::installs_from_manifests(config);
         let (actions, funding) = (config.actions.clone(), config.funding.clone());
         Ok(Self {
             base_commit: base.commit.clone(),
-            golden: GoldenPlan { branch, recipe },
+            golden: GoldenPlan { branch, recipe, installs_from_manifests, app },
             actions,
             funding,
         })
     }
 }
 
-async fn files_for_detection(base: &Base) -> Result<RepoFiles> {
+pub async fn files_for_detection(base: &Base) -> Result<RepoFiles> {
     let paths = base.paths();
     let wanted = forq_config::wanted_files(&paths);
     let wanted = base.read(wanted.iter().map(|path| RepoPath::from(path.as_str()))).await?;
@@ -59,6 +75,7 @@ pub struct ConfigFile {
     pub base: Arc<Base>,
     /// Its path and its content, which is left unread if it is too large.
     pub found: Option<(String, Vec<u8>)>,
+    pub source: ConfigSource,
     is_too_large: bool,
 }
 
@@ -74,7 +91,13 @@ impl ConfigFile {
         };
         let bytes = base.config.get_or_try_init(read).await?.clone();
         let is_too_large = bytes.is_none();
-        Ok(Self { found: name.map(|name| (name, bytes.unwrap_or_default())), is_too_large, base })
+        let source = if name.is_some() { ConfigSource::File } else { ConfigSource::Default };
+        Ok(Self {
+            found: name.map(|name| (name, bytes.unwrap_or_default())),
+            source,
+            is_too_large,
+            base,
+        })
     }
 
     pub fn entry(&self) -> Option<&Entry> {
@@ -101,7 +124,15 @@ impl Engine {
     }
 
     pub(crate) async fn config_file(&self, repo: &Repo) -> Result<ConfigFile> {
-        ConfigFile::read(self.base_at_tip(repo, &repo.default_branch).await?).await
+        let mut file =
+            ConfigFile::read(self.base_at_tip(repo, &repo.default_branch).await?).await?;
+        if file.found.is_none()
+            && let Some(yaml) = self.store.stored_config(&repo.id).await?
+        {
+            (file.found, file.source) =
+                (Some(("forq.yml".to_owned(), yaml.into())), ConfigSource::Stored);
+        }
+        Ok(file)
     }
 
     /// The commit that fixes start from. It also fills in the branch of `config`.
@@ -123,8 +154,21 @@ impl Engine {
         Ok(self.config_file(repo).await?.parse()?.config)
     }
 
-    /// The plan for the repository as it stands now.
+    /// The plan for the repository as it stands now, or as it last was if its tip does not build.
     pub(crate) async fn current_plan(&self, repo: &Repo) -> Result<Plan> {
+        let plan = self.plan_at_tip(repo).await?;
+        let failed = self
+            .store
+            .golden_target(&repo.id)
+            .await?
+            .filter(|it| it.error.is_some() && it.commit == plan.base_commit);
+        Ok(match failed.and_then(|it| it.healthy).filter(|it| it.recipe == plan.golden.recipe) {
+            Some(healthy) => Plan { base_commit: healthy.commit, ..plan },
+            None => plan,
+        })
+    }
+
+    pub(crate) async fn plan_at_tip(&self, repo: &Repo) -> Result<Plan> {
         let file = self.config_file(repo).await?;
         let mut config = file.parse()?.config;
         let base = self.golden_base(repo, &file, &mut config).await?;

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use forq_gateway::{ModelProvider, Prices, ProviderError};
 use forq_sandbox::Limits;
-use forq_shared::{Check, Price};
+use forq_shared::{BoxdKey, Check, Price};
 use forq_store::Money;
 
 use crate::github::GitHubSettings;
 use crate::model::{KeyFile, PersonalAddresses};
+use crate::preview::PreviewSettings;
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -46,6 +47,14 @@ pub struct Settings {
     pub(crate) max_day: Money,
     pub(crate) keep_logs: Duration,
     pub(crate) keep_goldens: Duration,
+    /// For all goldens together.
+    pub(crate) golden_disk_bytes: u64,
+    /// How often branches are looked at, and previews tidied up.
+    pub(crate) watch_every: Duration,
+    pub previews: PreviewSettings,
+    pub(crate) boxd: Option<BoxdKey>,
+    /// What new machines start from, in place of boxd's image.
+    pub(crate) boxd_snapshot: Option<String>,
     pub(crate) limits: Limits,
     pub(crate) agent_time: Duration,
     /// For an install or a build, and the most that a repository may allow its tests.
@@ -111,6 +120,13 @@ impl Settings {
             keep_goldens: env
                 .duration("FORQ_KEEP_GOLDENS")?
                 .unwrap_or(Duration::from_hours(14 * 24)),
+            golden_disk_bytes: megabytes("FORQ_GOLDEN_DISK_MB", 50 << 30)?,
+            watch_every: env.duration("FORQ_WATCH_EVERY")?.unwrap_or(Duration::from_secs(10)),
+            previews: PreviewSettings::from_env(&env)?,
+            boxd: env
+                .text("BOXD_API_KEY")
+                .map(|key| BoxdKey { key, base_url: env.text("BOXD_BASE_URL") }),
+            boxd_snapshot: env.text("FORQ_BOXD_SNAPSHOT"),
             limits: Limits {
                 memory_bytes: megabytes("FORQ_FORK_MEMORY_MB", defaults.memory_bytes)?,
                 disk_bytes: megabytes("FORQ_FORK_DISK_MB", defaults.disk_bytes)?,
@@ -133,7 +149,7 @@ impl Settings {
         self.prices.suggest(&provider.model, price);
         self.triage_model = Ok(provider.clone());
         (self.given_models, self.key_file) = (Ok(vec![provider]), None);
-        self.github.credentials = None;
+        (self.github.credentials, self.boxd) = (None, None);
     }
 
     /// Only its owner may enter it: it holds the token, and private code.

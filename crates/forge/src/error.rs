@@ -33,6 +33,12 @@ pub enum Error {
         "someone pushed to `{0}` while this run worked, so forq left it as it is. Retry to go on from their commit."
     )]
     BranchMoved(String),
+    #[error("a local repository has no pull request #{0}")]
+    NoSuchPull(u32),
+    #[error(
+        "the repository keeps files in Git LFS. Install git-lfs on the machine that runs forq."
+    )]
+    NoGitLfs,
     #[error("pull request #{0} is closed")]
     PullIsClosed(u32),
     #[error(transparent)]

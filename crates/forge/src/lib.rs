@@ -1,5 +1,6 @@
 //! Where a repository's code comes from and its fixes go, and forq's own bare mirror of it.
 
+mod attachments;
 mod error;
 mod git;
 pub mod github;
@@ -10,6 +11,7 @@ mod tree;
 
 use async_trait::async_trait;
 
+pub use attachments::Submodule;
 pub use error::{Error, Result};
 pub use git::version as git_version;
 pub use local::{Checkout, LocalForge};
@@ -31,6 +33,17 @@ pub trait Forge: Send + Sync {
 
     /// Brings a commit, its history and the repository's tags into the mirror.
     async fn fetch(&self, mirror: &Mirror, commit: &str) -> Result<()>;
+
+    /// Brings the head of a pull request into the mirror, also from someone's fork.
+    async fn pull_head(&self, number: forq_shared::IssueNumber) -> Result<String>;
+
+    /// The folder that has the Git LFS objects of `commit`, as far as they can be had.
+    async fn large_files(&self, commit: &str) -> Result<std::path::PathBuf>;
+
+    /// Those of these submodules, and of theirs, that need no network.
+    async fn submodules(&self, _links: Vec<(RepoPath, String)>) -> Result<Vec<Submodule>> {
+        Ok(Vec::new())
+    }
 
     /// Safe to repeat: the same commit is published once.
     async fn publish(&self, mirror: &Mirror, proposal: &Proposal<'_>) -> Result<Published>;

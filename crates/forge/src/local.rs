@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 
 use crate::git::Git;
-use crate::{Error, Forge, Mirror, Proposal, Published, Result};
+use crate::{Error, Forge, Mirror, Proposal, Published, RepoPath, Result, Submodule};
 
 pub struct LocalForge {
     root: PathBuf,
@@ -115,6 +115,21 @@ impl Forge for LocalForge {
 
     async fn fetch(&self, mirror: &Mirror, commit: &str) -> Result<()> {
         mirror.fetch(&self.root, commit).await
+    }
+
+    async fn pull_head(&self, number: forq_shared::IssueNumber) -> Result<String> {
+        Err(Error::NoSuchPull(number))
+    }
+
+    async fn large_files(&self, _: &str) -> Result<PathBuf> {
+        Ok(self
+            .root
+            .join(self.git("rev-parse").args(["--git-common-dir"]).text().await?)
+            .join("lfs/objects"))
+    }
+
+    async fn submodules(&self, links: Vec<(RepoPath, String)>) -> Result<Vec<Submodule>> {
+        crate::attachments::checked_out(&self.root, links).await
     }
 
     async fn publish(&self, mirror: &Mirror, proposal: &Proposal<'_>) -> Result<Published> {

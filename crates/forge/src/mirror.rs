@@ -15,7 +15,7 @@ const IDENTITY: &str = "forq <forq@localhost>";
 
 #[derive(Clone)]
 pub struct Mirror {
-    dir: PathBuf,
+    pub(crate) dir: PathBuf,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -103,6 +103,16 @@ impl Mirror {
         self.git("merge-base").args([one, other]).text().await
     }
 
+    /// Also false if `earlier` has been pruned.
+    pub async fn descends(&self, commit: &str, earlier: &str) -> bool {
+        self.git("merge-base").args(["--is-ancestor", earlier, commit]).bytes().await.is_ok()
+    }
+
+    pub async fn changes_between(&self, from: &str, to: &str) -> Result<Entries> {
+        let changes = self.git("diff-tree").args(["-r", "--raw", "-z", "--no-renames", from, to]);
+        plumbing::read_changes(&changes.bytes().await?)
+    }
+
     pub async fn tree_of(&self, commit: &str) -> Result<String> {
         self.git("rev-parse").args([format!("{commit}^{{tree}}")]).text().await
     }
@@ -172,12 +182,7 @@ impl Mirror {
 
     /// What turns one commit or tree into another.
     pub async fn edits_between(&self, from: &str, to: &str) -> Result<Edits> {
-        let changes = self
-            .git("diff-tree")
-            .args(["-r", "--raw", "-z", "--no-renames", from, to])
-            .bytes()
-            .await?;
-        self.contents(plumbing::read_changes(&changes)?).await
+        self.contents(self.changes_between(from, to).await?).await
     }
 
     /// A commit on `base` that no ref names. The same edits give the same commit.
@@ -275,7 +280,8 @@ impl Mirror {
             .await
     }
 
-    pub async fn history(&self, commit: &str) -> Result<History> {
+    /// With `known`, the pack leaves out that commit and its history.
+    pub async fn history(&self, commit: &str, known: Option<&str>) -> Result<History> {
         let merged = ["--format=%(refname) %(objectname)", "--merged", commit, "refs/tags"];
         let listed = self.git("for-each-ref").args(merged).text().await?;
         let tags: Vec<_> = listed
@@ -283,10 +289,12 @@ impl Mirror {
             .filter_map(|line| line.split_once(' '))
             .map(|(name, id)| (name.to_owned(), id.to_owned()))
             .collect();
+        let known = known.map(|known| format!("^{known}"));
         let wanted: String = tags
             .iter()
             .map(|(_, id)| id.as_str())
             .chain([commit])
+            .chain(known.as_deref())
             .flat_map(|id| [id, "\n"])
             .collect();
         let mut pack = tempfile::tempfile_in(&self.dir)?;

@@ -10,6 +10,16 @@ pub enum Error {
     Storage { path: PathBuf, source: std::io::Error },
     #[error("the fork stopped answering: {0}")]
     Lost(#[from] std::io::Error),
+    #[error("the fork has ended: an earlier command was abandoned, or broke it")]
+    Ended,
+    #[error(transparent)]
+    Boxd(#[from] forq_boxd::Error),
+    #[error("the boxd machine {name} {fault}")]
+    Machine { name: String, fault: String },
+    #[error(
+        "boxd has no room for another machine: the account has {machines} of {most}. Delete some, or ask boxd for a higher limit."
+    )]
+    NoRoom { machines: u32, most: u32 },
     #[error("could not write {path} in the fork: {cause}")]
     Write { path: String, cause: String },
     #[error("`{0}` cannot name a golden")]
@@ -17,6 +27,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn machine(name: &str, fault: &str) -> Self {
+        Self::Machine { name: name.to_owned(), fault: fault.to_owned() }
+    }
+
     pub(crate) fn storage(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::Storage { path: path.to_owned(), source }
     }

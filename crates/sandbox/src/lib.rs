@@ -4,12 +4,17 @@
 //! any number of times. A [`Fork`] runs commands, one at a time, and can be sealed into a further
 //! snapshot.
 
+pub mod boxd;
 mod command;
+mod driver;
 mod error;
-pub mod guest;
+mod guest;
 pub mod local;
+mod package_sources;
 mod protocol;
+pub mod tunnel;
 
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -25,11 +30,33 @@ pub const HOME: &str = "/forq/home";
 pub const TOOLS: &str = "/etc/forq";
 /// Where a command that was given a [`Gateway`] reaches it, on the fork's own loopback.
 pub const GATEWAY_PORT: u16 = 18787;
+/// Where the relay beside an application also takes connections, for [`Fork::publish`].
+pub const PUBLIC_PORT: u16 = 18788;
+
+/// Call this first in `main`. It gives an exit code if this process was started as a part of a fork.
+pub fn run_if_requested() -> Option<ExitCode> {
+    guest::run_if_requested().or_else(tunnel::relay_if_requested).or_else(boxd::bridge_if_requested)
+}
+
+/// A golden's name becomes a folder's, or part of a host name.
+fn plain_name(name: &str) -> Result<&str> {
+    let is_plain = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+    if is_plain && (1..=40).contains(&name.len()) {
+        Ok(name)
+    } else {
+        Err(Error::BadName(name.to_owned()))
+    }
+}
 
 #[async_trait]
 pub trait Sandbox: Send + Sync {
     /// Changes when goldens that were built before may no longer work, as with another Python.
     fn fingerprint(&self) -> &str;
+
+    /// How many forks can run at once, where something else than this machine sets a limit.
+    fn most_forks(&self) -> Option<usize> {
+        None
+    }
 
     /// An empty fork that is thrown away like any other.
     async fn blank(&self) -> Result<Box<dyn Fork>>;
@@ -37,9 +64,15 @@ pub trait Sandbox: Send + Sync {
     /// An empty fork that becomes the golden `name` when it is sealed.
     async fn start_golden(&self, name: &str) -> Result<Box<dyn Fork>>;
 
+    /// The same, but a fork of the golden `parent`, if that is there.
+    async fn continue_golden(&self, name: &str, parent: &str) -> Result<Option<Box<dyn Fork>>>;
+
+    /// What it takes on disk beyond its parent.
+    async fn golden_bytes(&self, name: &str) -> Result<u64>;
+
     async fn golden(&self, name: &str) -> Result<Option<Arc<dyn Snapshot>>>;
 
-    /// Removes a golden unless it is in use, and says whether it is gone.
+    /// Removes a golden unless it is in use or another stands on it, and says whether it is gone.
     async fn remove_golden(&self, name: &str) -> Result<bool>;
 
     /// Removes the forks of processes that were killed.
@@ -62,6 +95,11 @@ pub trait Fork: Send {
 
     /// Stops the fork and keeps its files.
     async fn seal(self: Box<Self>) -> Result<Arc<dyn Snapshot>>;
+
+    /// Opens [`PUBLIC_PORT`] to the internet, and gives its URL, if the fork can have one.
+    async fn publish(&mut self) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     async fn capture(&mut self, command: Command) -> Result<(Exit, Captured)> {
         let mut captured = Captured::default();

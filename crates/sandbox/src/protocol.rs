@@ -1,4 +1,4 @@
-//! What the host and a local fork's guest say to each other: JSON lines on a Unix socket.
+//! What a fork's guest and its driver say to each other: JSON lines on a Unix socket.
 
 use serde::{Deserialize, Serialize};
 

@@ -19,6 +19,36 @@ pub struct GoldenRecord<'a> {
     pub commit: &'a str,
     /// The hosts that its install and build reached.
     pub hosts: BTreeSet<String>,
+    pub lineage: &'a Lineage,
+}
+
+/// What a golden was built from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Lineage {
+    /// Goldens with the same install, build and machine have the same one.
+    pub steps: String,
+    /// The names of those that it stands on, oldest first.
+    pub ancestors: Vec<String>,
+    pub generation: u32,
+}
+
+pub struct KeptGolden {
+    pub name: String,
+    pub repo_id: RepoId,
+    pub commit: String,
+    pub hosts: BTreeSet<String>,
+    pub lineage: Lineage,
+    pub bytes: u64,
+    /// Its suite has run.
+    pub is_healthy: bool,
+}
+
+/// The last golden that was ready.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Healthy {
+    pub name: String,
+    pub commit: String,
+    pub recipe: Recipe,
 }
 
 /// The golden that a run has asked for.
@@ -30,6 +60,7 @@ pub struct GoldenTarget {
     pub recipe: Recipe,
     /// Why it could not be made ready.
     pub error: Option<String>,
+    pub healthy: Option<Healthy>,
 }
 
 pub struct BuiltGolden<Baseline> {
@@ -100,6 +131,8 @@ impl Store {
             repo_id,
             commit_sha: record.commit.to_owned(),
             hosts,
+            lineage: column::to_json(record.lineage)?,
+            bytes: 0,
             built_at: column::now(),
             used_at: column::now(),
             baseline_key: None,
@@ -107,6 +140,7 @@ impl Store {
         };
         let replaced = [
             golden::Column::Hosts,
+            golden::Column::Lineage,
             golden::Column::BuiltAt,
             golden::Column::UsedAt,
             golden::Column::BaselineKey,
@@ -120,13 +154,33 @@ impl Store {
         write.commit().await
     }
 
-    /// The most recently used first.
-    pub async fn golden_names(&self, repo: &RepoId) -> Result<Vec<String>> {
-        let names = golden::Entity::find().select_only().column(golden::Column::Name);
-        let names = names
-            .filter(golden::Column::RepoId.eq(repo.as_str()))
-            .order_by_desc(golden::Column::UsedAt);
-        Ok(names.into_tuple().all(&self.reads).await?)
+    /// Of all repositories, the most recently used first.
+    pub async fn kept_goldens(&self) -> Result<Vec<KeptGolden>> {
+        use golden::Column as C;
+        type Row = (String, String, String, String, String, i64, Option<String>);
+        let columns =
+            [C::Name, C::RepoId, C::CommitSha, C::Hosts, C::Lineage, C::Bytes, C::BaselineKey];
+        let rows = golden::Entity::find().select_only().columns(columns).order_by_desc(C::UsedAt);
+        let kept = |(name, repo, commit, hosts, lineage, bytes, baseline): Row| {
+            Ok(KeptGolden {
+                name,
+                repo_id: repo.into(),
+                commit,
+                hosts: column::from_json(&hosts)?,
+                lineage: column::from_json(&lineage)?,
+                bytes: column::number(bytes)?,
+                is_healthy: baseline.is_some(),
+            })
+        };
+        rows.into_tuple().all(&self.reads).await?.into_iter().map(kept).collect()
+    }
+
+    pub async fn set_golden_bytes(&self, name: &str, bytes: u64) -> Result<()> {
+        let bytes = Expr::value(i64::try_from(bytes).unwrap_or(i64::MAX));
+        let update = golden::Entity::update_many().col_expr(golden::Column::Bytes, bytes);
+        let write = self.write(Durability::Quick).await?;
+        update.filter(golden::Column::Name.eq(name)).exec(&write.db).await?;
+        write.commit().await
     }
 
     pub async fn goldens_unused_for(

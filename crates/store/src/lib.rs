@@ -18,6 +18,7 @@ mod leases;
 mod migrations;
 mod new_runs;
 mod nodes;
+mod previews;
 mod repos;
 mod request_keys;
 mod retention;
@@ -40,6 +41,7 @@ pub use issues::{
 };
 pub use leases::{Claim, Lease, Line};
 pub use new_runs::{Created, NewBatch, NewRun, RunOrder};
+pub use previews::PreviewRecord;
 pub use repos::NewRepo;
 pub use request_keys::RequestKey;
 pub use runs::RunFilter;

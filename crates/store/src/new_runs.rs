@@ -28,6 +28,8 @@ const RUNS_PER_STATEMENT: usize = 16;
 pub struct RunOrder {
     pub repo_id: RepoId,
     pub action: ActionKind,
+    /// The branch that it is about.
+    pub git_ref: Option<String>,
     /// These two are for `implement`.
     pub strategy: Option<FixStrategy>,
     pub agent: Option<AgentId>,
@@ -210,6 +212,7 @@ fn live_runs(order: &RunOrder) -> Select<run::Entity> {
         .filter(run::Column::RepoId.eq(order.repo_id.as_str()))
         .filter(run::Column::Live.eq(true))
         .filter(run::Column::Action.eq(order.action.as_str()))
+        .filter(run::Column::TargetRef.eq(order.git_ref.as_deref().unwrap_or_default()))
 }
 
 fn text(value: &Option<impl ToString>) -> Option<String> {
@@ -226,6 +229,7 @@ fn queued(order: &RunOrder, issue: PlannedIssue, change: i64) -> Result<run::Mod
         status: status.to_string(),
         target_type: issue.kind.to_string(),
         target_number: issue.number.into(),
+        target_ref: order.git_ref.clone().unwrap_or_default(),
         live: Some(true),
         attended: false,
         queue: order.queue().to_owned(),

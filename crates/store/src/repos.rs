@@ -5,7 +5,7 @@ use sea_orm::{
 };
 
 use crate::connect::Durability;
-use crate::entities::{repo, run};
+use crate::entities::{repo, run, stored_config};
 use crate::{Result, Store, column};
 
 pub struct NewRepo {
@@ -69,6 +69,23 @@ impl Store {
         Ok(repos)
     }
 
+    pub async fn stored_config(&self, id: &RepoId) -> Result<Option<String>> {
+        Ok(stored_config::Entity::find_by_id(id.as_str())
+            .one(&self.reads)
+            .await?
+            .map(|row| row.yaml))
+    }
+
+    /// An empty text forgets it.
+    pub async fn put_stored_config(&self, id: &RepoId, yaml: String) -> Result<()> {
+        let write = self.write(Durability::Synced).await?;
+        stored_config::Entity::delete_by_id(id.as_str()).exec(&write.db).await?;
+        let row =
+            (!yaml.is_empty()).then(|| stored_config::Model { repo_id: id.to_string(), yaml });
+        crate::issues::put::<stored_config::ActiveModel>(&write.db, Vec::from_iter(row)).await?;
+        write.commit().await
+    }
+
     pub async fn set_golden_status(&self, id: &RepoId, status: GoldenStatus) -> Result<()> {
         let write = self.write(Durability::Quick).await?;
         set_golden_status(&write.db, id, status).await?;
@@ -78,13 +95,16 @@ impl Store {
     /// An abort or a crash ends a golden's build with no word, so a build counts only while a run is at it.
     async fn read_repo(&self, row: repo::Model) -> Result<Repo> {
         let mut repo = to_repo(row)?;
-        if repo.golden_status == GoldenStatus::Provisioning {
+        if matches!(repo.golden_status, GoldenStatus::Provisioning | GoldenStatus::Syncing) {
             let builders = run::Entity::find()
                 .filter(run::Column::RepoId.eq(repo.id.as_str()))
                 .filter(run::Column::Status.eq(RunStatus::Provisioning.as_str()))
                 .filter(run::Column::LeaseExpiresAt.gt(column::now()));
             if builders.one(&self.reads).await?.is_none() {
-                repo.golden_status = GoldenStatus::NotConfigured;
+                repo.golden_status = match repo.golden_status {
+                    GoldenStatus::Syncing => GoldenStatus::Ready,
+                    _ => GoldenStatus::NotConfigured,
+                };
             }
         }
         Ok(repo)

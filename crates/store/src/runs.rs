@@ -189,7 +189,7 @@ pub(crate) fn to_run(row: run::Model) -> Result<Run> {
         target: ActionTarget {
             kind: column::word(&row.target_type)?,
             number: column::number(row.target_number)?,
-            git_ref: None,
+            git_ref: Some(row.target_ref).filter(|it| !it.is_empty()),
         },
         strategy,
         agent: row.agent.map(Into::into),

@@ -3,6 +3,7 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 pub mod agents;
+pub mod boxd;
 mod gitea;
 pub mod github;
 mod install;

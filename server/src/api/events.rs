@@ -26,7 +26,10 @@ const UNBUFFERED: [(&str, &str); 1] = [("x-accel-buffering", "no")];
 const EVENTS_PER_WRITE: usize = 128;
 
 pub fn routes() -> Router {
-    Router::new().route("/runs/{run}/events", get(events)).route("/runs/changes", get(changes))
+    Router::new()
+        .route("/runs/{run}/events", get(events))
+        .route("/golden/setup/{run}/events", get(events))
+        .route("/runs/changes", get(changes))
 }
 
 #[derive(Deserialize)]

@@ -3,12 +3,15 @@
 mod access;
 mod actions;
 mod batches;
+mod boxd;
 mod error;
 mod events;
 mod extract;
 mod github;
+mod goldens;
 mod issues;
 mod logs;
+mod previews;
 mod repos;
 mod runs;
 mod runtimes;
@@ -31,6 +34,9 @@ pub fn router() -> Router {
     let endpoints = Router::new()
         .merge(status::routes())
         .merge(repos::routes())
+        .merge(goldens::routes())
+        .merge(boxd::routes())
+        .merge(previews::routes())
         .merge(issues::routes())
         .merge(actions::routes())
         .merge(triage::routes())

@@ -2,8 +2,7 @@ use axum::extract::Path;
 use axum::routing::get;
 use axum::{Json, Router};
 use forq_shared::{
-    AddRepoRequest, ApiErrorCode, Golden, Items, Repo, RepoDetail, RepoId, RepoTotals,
-    ResolvedForqConfig,
+    AddRepoRequest, ApiErrorCode, Items, Repo, RepoDetail, RepoId, RepoTotals, ResolvedForqConfig,
 };
 
 use super::{Refusal, Reply, SignedIn};
@@ -14,8 +13,6 @@ pub fn routes() -> Router {
         .route("/repos/{repo}", get(view))
         .route("/repos/{repo}/config", get(config))
         .route("/repos/{repo}/totals", get(totals))
-        .route("/repos/{repo}/golden", get(golden))
-        .route("/golden", get(goldens))
 }
 
 async fn list(SignedIn(caller): SignedIn) -> Reply<Items<Repo>> {
@@ -42,12 +39,4 @@ async fn config(SignedIn(caller): SignedIn, Path(repo): Path<RepoId>) -> Reply<R
 
 async fn totals(SignedIn(caller): SignedIn, Path(repo): Path<RepoId>) -> Reply<RepoTotals> {
     Ok(Json(caller.get_totals(&repo).await?))
-}
-
-async fn golden(SignedIn(caller): SignedIn, Path(repo): Path<RepoId>) -> Reply<Golden> {
-    Ok(Json(caller.get_golden(&repo).await?))
-}
-
-async fn goldens(SignedIn(caller): SignedIn) -> Reply<Items<Golden>> {
-    Ok(Json(Items { items: caller.list_goldens().await? }))
 }

@@ -67,11 +67,17 @@ impl Dashboard {
     pub async fn open(listener: Listener, mut settings: Settings) -> Result<Self, Failure> {
         settings.own_checks.push(super::doctor::dashboard_check());
         let public_url = public_url()?;
+        settings.previews.origins.get_or_insert_with(|| listener.preview_origins());
         allow_many_connections();
         let engine = Engine::open(settings.clone()).await.or_fail()?;
-        if let Err(failure) = engine.check_sandbox().await.or_fail() {
-            engine.shutdown().await;
-            return Err(failure);
+        match engine.check_sandbox().await {
+            Ok(_) => {}
+            // It may be back soon, and the settings page must stay within reach.
+            Err(error) if engine.uses_boxd() => terminal::warn(&format!("Runs will fail: {error}")),
+            Err(error) => {
+                engine.shutdown().await;
+                return Err(error).or_fail();
+            }
         }
         let token = stored_owner_token(&settings).or_fail()?;
 

@@ -1,4 +1,4 @@
-//! A small page outside the dashboard, on the way to or from another site.
+//! A small page outside the dashboard, on the way to or from another site, or around it.
 
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::{Html, IntoResponse, Response};
@@ -15,8 +15,14 @@ pub struct Waypoint {
 
 impl Waypoint {
     pub fn around(self, content: impl IntoView) -> Response {
+        self.framing(None, content)
+    }
+
+    /// Its frames may show forq and these `origins`.
+    pub fn framing(self, origins: Option<&str>, content: impl IntoView) -> Response {
         let (Self { title, posts_to }, nonce) = (self, Nonce::new().to_string());
-        let policy = security::waypoint_policy(&nonce, posts_to.as_deref());
+        let mut policy = security::waypoint_policy(&nonce, posts_to.as_deref());
+        policy.extend(origins.map(|origins| format!("; frame-src 'self' {origins}")));
         let theme_nonce = nonce.clone();
         let send =
             posts_to.map(|_| view! { <script nonce=nonce>"document.forms[0].submit()"</script> });

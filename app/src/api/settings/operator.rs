@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
     crate::api::request::{as_caller, inspect},
-    crate::views::settings::{account, machine, personal_key},
-    forq_shared::SetModelKeyRequest,
+    crate::views::settings::{account, boxd, machine, personal_key},
+    forq_shared::{BoxdKey, SetModelKeyRequest},
     http::header::HOST,
 };
 
@@ -21,7 +21,8 @@ pub struct SettingsPage {
     pub personal_key: Option<(Drawn, Drawn)>,
     /// These two are for the operator alone.
     pub model: Option<ModelSettings>,
-    pub limits: Option<Drawn>,
+    /// Where forks run, and the limits.
+    pub machine: Option<(Drawn, Drawn)>,
 }
 
 #[server(prefix = "/_fn", endpoint = "get_settings_page", protocol = crate::api::Wire)]
@@ -32,13 +33,23 @@ pub async fn get_settings_page() -> Result<SettingsPage, Failure> {
         let direct = || format!("http://{}", host.flatten().unwrap_or_else(|| "HOST".to_owned()));
         let url = account.public_url.clone().unwrap_or_else(direct);
         let key = caller.get_personal_key().await?;
+        let machine = match caller.list_limits() {
+            Ok(limits) => {
+                let status = caller.boxd_status().await;
+                Some((
+                    Drawn::of(boxd::sheet(&status, caller.may_have_personal_key())),
+                    Drawn::of(machine::limits(limits)),
+                ))
+            }
+            Err(_) => None,
+        };
         Ok(SettingsPage {
             personal_key: caller.may_have_personal_key().then(|| {
                 (Drawn::of(personal_key::stored(&key)), Drawn::of(personal_key::fields(&key)))
             }),
             account: Drawn::of(account::account(account, &url)),
             model: caller.get_model().ok(),
-            limits: caller.list_limits().ok().map(machine::limits).map(Drawn::of),
+            machine,
         })
     })
     .await
@@ -74,4 +85,17 @@ pub async fn set_model_key(
 #[server(prefix = "/_fn", endpoint = "remove_model_key")]
 pub async fn remove_model_key() -> Result<(), Failure> {
     as_caller(async |caller| caller.remove_model_key().await.map(drop)).await
+}
+
+#[server(prefix = "/_fn", endpoint = "set_boxd_key")]
+pub async fn set_boxd_key(
+    #[server(default)] key: String,
+    base_url: Option<String>,
+    #[server(default)] remove: bool,
+) -> Result<(), Failure> {
+    let change = async |caller: forq_engine::Caller| match remove {
+        true => caller.remove_boxd_key().await,
+        false => caller.set_boxd_key(BoxdKey { key, base_url }).await,
+    };
+    as_caller(change).await.map(drop)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use {
     crate::api::request::as_caller,
     crate::paths,
-    crate::views::{golden, overview, repo_settings},
+    crate::views::{overview, repo_settings},
     forq_shared::{ApiError, ForgeKind, ListRunsQuery},
 };
 
@@ -53,17 +53,6 @@ pub async fn get_overview(id: RepoId) -> Result<Snapshot<DrawnOverview>, Failure
             recent: caller.list_runs(newest(RECENT_SHOWN)).await?.items,
         };
         Ok(Snapshot { shown: overview::sheet::draw(&repo, &facts), repo, last_change })
-    })
-    .await
-}
-
-#[server(prefix = "/_fn", endpoint = "get_golden", protocol = crate::api::Wire)]
-pub async fn get_golden(id: RepoId) -> Result<Snapshot<Drawn>, Failure> {
-    as_caller(async |caller| {
-        let last_change = caller.work_status().await?.last_change;
-        let (repo, shown) =
-            (caller.find_repo(&id).await?, golden::sheet::draw(&caller.get_golden(&id).await?));
-        Ok(Snapshot { repo, last_change, shown })
     })
     .await
 }

@@ -1,20 +1,28 @@
 //! A golden's state and facts.
 
 use chrono::{TimeDelta, Utc};
-use forq_shared::{Golden, GoldenStatus, Timestamp, short_sha};
+use forq_shared::{Golden, GoldenStatus, Preview, Run, Timestamp, megabytes, short_sha};
 use leptos::prelude::*;
 
-use super::{GoldenBadge, contents, tone};
+use super::{GoldenBadge, contents, controls, tone};
 use crate::paths::{self, RepoPage};
 use crate::text::{terminal_text, visible};
 use crate::ui::{Age, Drawn, Notice, Section, Tone};
 
-pub fn draw(golden: &Golden) -> Drawn {
+pub fn draw(
+    golden: &Golden,
+    latest: Option<Run>,
+    (previews, branches): (Vec<Preview>, Vec<String>),
+    may_write: bool,
+) -> Drawn {
     let facts = facts(golden);
     Drawn::of(view! {
         <div class="sheet with-aside">
             <div class="sheet-column">
+                {controls::default_button()}
                 {state(golden)}
+                {controls::buttons(latest, may_write)}
+                {controls::previews(previews, branches, may_write)}
                 {contents::commands(golden)}
                 {contents::baseline(golden)}
                 {contents::hosts(golden)}
@@ -35,7 +43,13 @@ fn state(golden: &Golden) -> AnyView {
         (GoldenStatus::NotConfigured, _) => {
             ("Not built yet", "The next run builds it, and later runs reuse it.")
         }
-        (GoldenStatus::Provisioning | GoldenStatus::Syncing, _) => {
+        (GoldenStatus::Syncing, _) => {
+            ("Syncing", "Runs in flight keep theirs, and new ones wait for this.")
+        }
+        (GoldenStatus::Error, _) if golden.healthy_sha.is_some() => {
+            ("The sync failed", "Unless the commands have changed, runs use the last healthy one.")
+        }
+        (GoldenStatus::Provisioning, _) => {
             ("Building", "Runs wait for it. The log of the one that builds it has the output.")
         }
         (GoldenStatus::Ready, false) => ("Ready", "Runs start from it at once."),
@@ -80,6 +94,9 @@ pub fn facts(golden: &Golden) -> AnyView {
         ("Status", Some(view! { <GoldenBadge status /> }.into_any())),
         ("Branch", golden.config.branch.as_deref().map(text)),
         ("Commit", commit.map(text)),
+        ("Last healthy", golden.healthy_sha.as_deref().map(short_sha).map(text)),
+        ("Generation", (golden.generation > 0).then(|| text(&golden.generation.to_string()))),
+        ("Disk", (golden.disk_bytes > 0).then(|| text(&megabytes(golden.disk_bytes)))),
         ("Built", golden.last_synced_at.map(ago)),
         ("Last used", golden.last_used_at.map(ago)),
     ];

@@ -1,7 +1,7 @@
 //! An issue with its runs, its comments, and what can be done with it.
 
 use forq_shared::{
-    Comment, IssueDetail, IssueNumber, IssueState, QueueItem, Run, TargetType, counted,
+    Comment, IssueDetail, IssueNumber, IssueState, QueueItem, Run, RunStatus, TargetType, counted,
 };
 use leptos::html::Textarea;
 use leptos::prelude::*;
@@ -65,6 +65,8 @@ fn actions(queue: Queue, item: &QueueItem, labels: Memo<Vec<String>>) -> impl In
     let next = item.latest_run.as_ref().and_then(next_step);
     let (variant, fix) =
         if next.is_some() { (Variant::Secondary, "Run again") } else { (Variant::Primary, "Fix") };
+    let has_code = item.kind == TargetType::Pr
+        || item.latest_run.as_ref().is_some_and(|run| run.status == RunStatus::PrOpened);
     let may_triage = item.state == IssueState::Open && queue.rights.get_value().write;
     let (verb, name) = match item.state {
         IssueState::Closed => (Verb::Reopen, "Reopen"),
@@ -77,10 +79,11 @@ fn actions(queue: Queue, item: &QueueItem, labels: Memo<Vec<String>>) -> impl In
             {held.map(|held| approve_button(queue.approve, held, number, Variant::Secondary))}
             {fixable.then(|| view! { <FixButton queue number variant name=fix /> })}
             {may_triage.then(|| view! {
-                <PostForm action=queue.triage>
+                <PostForm action=queue.aside attr:class="issue-actions">
                     <Origin queue />
                     <Hidden name="issue" value=number />
-                    <Button size=Size::Sm icon_left=Glyph::Search loading=queue.triage.pending() attr:data-key="t">"Triage"</Button>
+                    <Button size=Size::Sm icon_left=Glyph::Search loading=queue.aside.pending() attr:data-key="t">"Triage"</Button>
+                    {has_code.then(|| view! { <Button size=Size::Sm icon_left=Glyph::Play loading=queue.aside.pending() attr:name="preview" attr:value="true">"Preview"</Button> })}
                 </PostForm>
             })}
             <LabelButton queue id="label-issue" issues=Numbers(vec![number]) title=format!("Label #{number}") labels size=Size::Sm />

@@ -89,7 +89,7 @@ pub fn QueueView() -> impl IntoView {
             </RepoHeader>
             <div class="page-error stack">
                 <FormError title="The run did not start" result=queue.fix.value() />
-                <FormError title="The triage did not start" result=queue.triage.value() />
+                <FormError title="It did not start" result=queue.aside.value() />
                 <FormError title="The fix was not approved" result=queue.approve.value() />
                 <changes::ChangeError queue />
                 <SwitchError activity />

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 
 use crate::api::{
-    ApproveRow, ChangeIssues, CreateIssue, Done, FormAction, StartFix, StartTriage, UndoChange,
+    ApproveRow, ChangeIssues, CreateIssue, Done, FormAction, StartAside, StartFix, UndoChange,
 };
 use crate::live::{self, Pacer};
 use crate::paths;
@@ -26,7 +26,8 @@ pub struct Queue {
     /// Set at the same time.
     pub rights: StoredValue<forq_shared::Rights>,
     pub fix: FormAction,
-    pub triage: FormAction,
+    /// A triage or a preview.
+    pub aside: FormAction,
     pub approve: FormAction,
     pub create: FormAction,
     pub change: FormAction<Done>,
@@ -61,7 +62,7 @@ impl Queue {
             on_github: StoredValue::default(),
             rights: StoredValue::default(),
             fix: FormAction::to::<StartFix>(),
-            triage: FormAction::to::<StartTriage>(),
+            aside: FormAction::to::<StartAside>(),
             approve: FormAction::to::<ApproveRow>(),
             create,
             change,
@@ -98,7 +99,7 @@ impl Queue {
     /// An error belongs to the place where it happened.
     fn forget_errors(self) {
         self.fix.value().set(None);
-        self.triage.value().set(None);
+        self.aside.value().set(None);
         self.approve.value().set(None);
         self.create.value().set(None);
         self.change.value().set(None);
@@ -159,7 +160,7 @@ impl Queue {
     /// Runs come in the order of their changes, and an issue stands on the one that nothing continues.
     pub fn take(self, runs: Vec<Run>) {
         let mut streamed = self.streamed.write();
-        for run in runs.into_iter().filter(|run| run.continued_by.is_none() && !run.is_triage()) {
+        for run in runs.into_iter().filter(|run| run.continued_by.is_none() && run.is_fix()) {
             let outcome = run.outcome();
             let Run { id, target, status, batch_id, .. } = run;
             streamed.insert(target.number, LatestRun { id, status, outcome, batch_id });

@@ -45,7 +45,7 @@ fn values(values: &[ConfigValue]) -> Option<AnyView> {
     })
 }
 
-fn row(ConfigValue { key, value, origin, has_effect }: &ConfigValue) -> AnyView {
+fn row(ConfigValue { key, value, origin }: &ConfigValue) -> AnyView {
     let shown =
         value.as_ref().map_or("none".to_owned(), |value| visible(&clipped(value, MAX_VALUE_BYTES)));
     view! {
@@ -53,7 +53,6 @@ fn row(ConfigValue { key, value, origin, has_effect }: &ConfigValue) -> AnyView 
             <th scope="row">{key.clone()}</th>
             <td class="value" class:weak=value.is_none()>
                 {shown}
-                {(!has_effect).then(|| view! { <span class="weak">" (has no effect)"</span> })}
             </td>
             <td class="origin">{source(origin)}</td>
         </tr>

@@ -9,10 +9,11 @@ use super::changes::{changes, dropped};
 use super::evidence::{evidence, measurements};
 use crate::api::Findings;
 use crate::diff::Diff;
-use crate::ui::{DiffStat, DiffView, Drawn, Section, Tone};
+use crate::ui::{CodeBlock, DiffStat, DiffView, Drawn, Section, Tone, Variant};
+use crate::views::golden::controls::links;
 
 /// Takes what it draws out of `result`. `whole` is the address of all that is cut to size.
-pub fn of_run(result: &mut RunResult, whole: String) -> Findings {
+pub fn of_run(result: &mut RunResult, whole: String, offer: Option<AnyView>) -> Findings {
     let (diff, measured) = (take_diff(result), result.evidence.take());
     let test_edits = result.test_edits.take().as_deref().map(Diff::parse);
     Findings {
@@ -23,6 +24,9 @@ pub fn of_run(result: &mut RunResult, whole: String) -> Findings {
         test_edits: test_edits
             .map(|diff| Drawn::of(view! { <DiffView diff whole=whole.clone() /> })),
         sections: Some(Drawn::of((
+            result.preview_id.clone().zip(result.preview_url.clone()).map(|(id, url)| view! { <Section title="Preview"><div class="golden-controls">{links(&id, url, Variant::Primary)}</div></Section> }),
+            offer,
+            result.setup.take().map(|setup| view! { <Section title="forq.yml"><CodeBlock code=setup.yaml /></Section> }),
             measured.map(evidence),
             diff.map(|diff| changes(diff, whole, result.receipt.is_some())),
             dropped(&take(&mut result.dropped)),

@@ -64,11 +64,15 @@ fn content(page: RunPage, selected: Selected) -> impl IntoView {
     let (id, number, started) =
         (report.run.id.clone(), report.run.target.number, report.run.created_at);
     let title = visible(report.run.title.as_deref().unwrap_or("Run"));
-    let trail = vec![
-        (visible(repo.title()), paths::repo(&repo.id, RepoPage::Overview)),
-        ("Queue".to_owned(), paths::queue(&repo.id)),
-        (format!("#{number}"), paths::issue(&repo.id, number)),
-    ];
+    let subject = report.run.subject();
+    let mut trail = vec![(visible(repo.title()), paths::repo(&repo.id, RepoPage::Overview))];
+    match number {
+        0 => trail.push(("Golden".to_owned(), paths::repo(&repo.id, RepoPage::Golden))),
+        _ => trail.extend([
+            ("Queue".to_owned(), paths::queue(&repo.id)),
+            (subject.clone(), paths::issue(&repo.id, number)),
+        ]),
+    }
 
     let (report, feed, now) =
         (RwSignal::new(report), RunFeed::new(id, &log, nodes), live::use_now());
@@ -92,7 +96,7 @@ fn content(page: RunPage, selected: Selected) -> impl IntoView {
     };
 
     view! {
-        <PageTitle text=format!("#{number} {}", head(&title, 200)) />
+        <PageTitle text=format!("{subject} {}", head(&title, 200)) />
         <TopBar trail title>{move || view! { <StatusPill status=report.read().run.status outcome=report.read().run.outcome() is_continued=report.read().run.continued_by.is_some() /> }}</TopBar>
         <div class="run">
             <div class="run-verdict stack">

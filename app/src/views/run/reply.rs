@@ -16,8 +16,8 @@ pub fn reply(report: &RunReport, agents: &[AgentId], actions: Actions) -> Option
     if !run.status.is_terminal() || run.outcome() == Some(Outcome::Proven) || !report.rights.steer {
         return None;
     }
-    if run.is_triage() {
-        return run.verdict().is_none().then(|| triage_again(run, actions));
+    if !run.is_fix() {
+        return (run.status != RunStatus::Completed).then(|| try_again(run, actions));
     }
     let is_question = run.outcome() == Some(Outcome::Question);
     let is_waiting = run.status == RunStatus::NeedsHuman;
@@ -47,13 +47,13 @@ pub fn reply(report: &RunReport, agents: &[AgentId], actions: Actions) -> Option
     Some(section.into_any())
 }
 
-fn triage_again(run: &Run, actions: Actions) -> AnyView {
+fn try_again(run: &Run, actions: Actions) -> AnyView {
     let id = run.id.clone();
     view! {
         <PostForm action=actions.retry attr:class="stack">
             <Hidden name="id" value=id />
-            <FormError title="The triage did not start" result=actions.retry.value() />
-            <div><Button icon_left=Glyph::Retry loading=actions.retry.pending()>"Triage again"</Button></div>
+            <FormError title="The new run did not start" result=actions.retry.value() />
+            <div><Button icon_left=Glyph::Retry loading=actions.retry.pending()>"Try again"</Button></div>
         </PostForm>
     }
     .into_any()

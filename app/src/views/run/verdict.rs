@@ -1,7 +1,7 @@
 //! How the run ended, or what it is doing, and what a person can do next.
 
 use forq_shared::{
-    ForgeKind, Outcome, Repo, Run, RunResult, RunStatus, Timestamp, counted, shell_word,
+    ActionKind, ForgeKind, Outcome, Repo, Run, RunResult, RunStatus, Timestamp, counted, shell_word,
 };
 use leptos::prelude::*;
 
@@ -81,6 +81,9 @@ fn headline(report: &RunReport) -> (Tone, Glyph, &'static str) {
         (RunStatus::Completed, None) if report.run.is_triage() => {
             (Tone::Neutral, Glyph::Tag, "Triaged")
         }
+        (RunStatus::Completed, None) if !report.run.is_fix() => {
+            (Tone::Neutral, Glyph::Check, "Ready")
+        }
         (RunStatus::Completed, None) => {
             (Tone::Neutral, Glyph::Tag, "Not attempted, on triage's advice")
         }
@@ -117,9 +120,12 @@ fn hold(run: &Run, result: &RunResult, actions: Actions, may_approve: bool) -> A
 fn in_progress(run: &Run, figures: AnyView, actions: Option<Actions>) -> impl IntoView + use<> {
     let note = run.timeline.last().and_then(|phase| phase.note.as_deref());
     let id = run.id.clone();
-    let promise = match run.is_triage() {
-        true => "Triage only proposes. Nothing changes until a person approves it.",
-        false => "A fix counts once forq has seen a test fail without it and pass with it.",
+    let promise = match run.action {
+        ActionKind::Triage => "Triage only proposes. Nothing changes until a person approves it.",
+        ActionKind::Implement => {
+            "A fix counts once forq has seen a test fail without it and pass with it."
+        }
+        _ => "It all happens in a fork.",
     };
     let abort = actions.map(|Actions { abort, .. }| {
         view! {

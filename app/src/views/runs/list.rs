@@ -80,7 +80,7 @@ fn row(
             <td class="status">{move || view! { <StatusPill status=state.get().0 outcome=state.get().1 is_held=hold.read().is_some() is_continued=!waits.get() /> }}</td>
             <td class="main">
                 <div>
-                    <span class="number">{format!("#{}", target.number)}</span>
+                    <span class="number">{(number > 0).then(|| format!("#{number}"))}</span>
                     <a class="row-link truncate" href=paths::run(&id)>{visible(title.as_deref().unwrap_or("Run"))}</a>
                     <span class="aside truncate">{move || aside(&run.read(), hold.read().as_deref())}</span>
                     {approval}

@@ -7,6 +7,8 @@ pub mod agent_list;
 mod agents;
 #[cfg(feature = "ssr")]
 pub mod audit;
+#[cfg(feature = "ssr")]
+pub mod boxd;
 pub mod key_form;
 #[cfg(feature = "ssr")]
 pub mod machine;
@@ -31,7 +33,10 @@ pub fn SettingsView() -> impl IntoView {
     let saves = key_form::saves(set);
     let set_own = FormAction::to::<SetPersonalKey>();
     let own_saves = key_form::saves(set_own);
-    let changes = move || (saves.get() + own_saves.get(), remove.version().get());
+    let set_boxd = FormAction::to::<api::SetBoxdKey>();
+    let boxd_saves = key_form::saves(set_boxd);
+    let changes =
+        move || (saves.get() + own_saves.get() + boxd_saves.get(), remove.version().get());
     let page = api::resource(changes, |_| api::get_settings_page());
     let checks = api::resource(changes, |_| api::run_checks());
     let create = FormAction::to::<CreateToken>();
@@ -72,8 +77,12 @@ pub fn SettingsView() -> impl IntoView {
             .into_any()
     };
     let last_groups = move |page: Option<SettingsPage>| {
-        let groups = |limits: Drawn| {
+        let groups = |(boxd, limits): (Drawn, Drawn)| {
             view! {
+                <Group title="Forks" about="They run on this machine, or with a key in boxd's microVMs.">
+                    <PostForm action=set_boxd>{boxd.show()}</PostForm>
+                    <FormError title="Nothing was changed" result=set_boxd.value() />
+                </Group>
                 <Group title="Budgets and limits" about="They cap what any forq.yml asks for. To change one, set its variable and restart forq.">
                     {limits.show()}
                 </Group>
@@ -82,7 +91,7 @@ pub fn SettingsView() -> impl IntoView {
                 </Group>
             }
         };
-        page.and_then(|page| page.limits).map(groups).into_any()
+        page.and_then(|page| page.machine).map(groups).into_any()
     };
     view! {
         <PageTitle text="Settings" />

@@ -2,6 +2,7 @@ mod audit;
 mod batch_start;
 mod batch_watch;
 mod batches;
+mod boxd;
 mod burndown;
 mod github;
 mod golden;
@@ -11,6 +12,7 @@ mod limits;
 mod login;
 mod model;
 mod paging;
+mod previews;
 mod proposals;
 mod repo_name;
 mod repos;
@@ -95,7 +97,13 @@ pub enum Command {
     /// Show, pause, resume or abort all work
     #[command(after_help = work::EXAMPLES)]
     Work(Group<work::Action>),
-    /// Show a repository's golden: the warm copy that its runs are forked from
+    /// Run a pull request or a branch, and print its address; needs `forq serve`
+    #[command(after_help = previews::EXAMPLES)]
+    Preview(previews::Start),
+    /// List and stop previews
+    #[command(after_help = previews::EXAMPLES)]
+    Previews(Group<previews::Action>),
+    /// Show, sync or set up a repository's golden: the warm copy that its runs are forked from
     #[command(after_help = golden::EXAMPLES)]
     Golden(golden::ShowGolden),
     /// List, check and try the coding agents
@@ -104,6 +112,9 @@ pub enum Command {
     /// Show the model, and store or remove its key
     #[command(after_help = model::EXAMPLES)]
     Model(model::Model),
+    /// Show where forks run, and store or remove a key for boxd
+    #[command(after_help = boxd::EXAMPLES)]
+    Boxd(Group<boxd::Action>),
     /// List the budgets and limits in force, with their variables
     #[command(after_help = limits::EXAMPLES)]
     Limits(limits::ListLimits),
@@ -157,10 +168,13 @@ impl Command {
                 return batches::run(connection, action, json).await;
             }
             Self::Work(Group { action, json }) => work::run(connection, action, json).await?,
-            Self::Golden(golden) => golden.run(client).await?,
+            Self::Golden(golden) => return golden.run(connection).await,
+            Self::Preview(preview) => return preview.run(connection).await,
+            Self::Previews(Group { action, json }) => previews::run(client, action, json).await?,
             Self::Runtimes(Group { action, json }) => {
                 return runtimes::run(client, action, json).await;
             }
+            Self::Boxd(Group { action, json }) => boxd::run(client, action, json).await?,
             Self::Model(model) => model.run(client).await?,
             Self::Limits(limits) => limits.run(client).await?,
             Self::GitHub(github) => github.run(client).await?,

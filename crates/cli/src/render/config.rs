@@ -12,9 +12,8 @@ pub fn settings(
     values: &[ConfigValue],
     problem: Option<&ConfigProblem>,
 ) -> String {
-    let row = |ConfigValue { key, value, origin, has_effect }: &ConfigValue| {
-        let idle = if *has_effect { "" } else { " (no effect)" };
-        [key, &format!("{origin}{idle}"), value.as_deref().unwrap_or("-")].map(line)
+    let row = |ConfigValue { key, value, origin }: &ConfigValue| {
+        [key, &origin.to_string(), value.as_deref().unwrap_or("-")].map(line)
     };
     let heading = line(&format!("{}{place}", path.unwrap_or("No forq.yml")));
     let values = table(["KEY", "ORIGIN", "VALUE"], values.iter().map(row));

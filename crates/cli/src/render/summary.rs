@@ -48,7 +48,7 @@ pub(super) fn mark(run: &Run) -> String {
 pub fn run(run: &Run, tree: &ForkTree, repo: Option<&Path>) -> String {
     let (style, verdict) = verdict(run);
     let title = line(run.title.as_deref().unwrap_or_default());
-    let heading = format!("{}  #{} {title}", paint(style.bold(), verdict), run.target.number);
+    let heading = format!("{}  {} {title}", paint(style.bold(), verdict), run.subject());
     let mut facts = Facts::under(&heading);
     facts.gap();
     facts.add("Cause", text(run.error.as_deref().unwrap_or_default()));
@@ -109,11 +109,14 @@ fn verdict(run: &Run) -> (Style, &'static str) {
         (_, Some(Outcome::OverBudget)) => (CAUTION, "✗ Over budget"),
         (RunStatus::NeedsHuman, None) => (CAUTION, "? Needs a person"),
         (_, None) if run.is_triage() => (GOOD, "✓ Triaged"),
+        (_, None) if !run.is_fix() => (GOOD, "✓ Ready"),
         (_, None) => (CAUTION, "○ Not attempted"),
     }
 }
 
 pub(super) fn add_result(facts: &mut Facts, result: &RunResult) {
+    facts.add("Preview", paint(STRONG, result.preview_url.as_deref().unwrap_or_default()));
+    facts.add("forq.yml", text(result.setup.as_ref().map_or("", |setup| &setup.yaml)));
     if let Some(verdict) = &result.triage {
         super::triage::add_verdict(facts, verdict);
     }
@@ -161,6 +164,9 @@ fn add_next_steps(facts: &mut Facts, run: &Run, repo: Option<&Path>) {
             (Some(branch), Some(repo)) => facts.add("Review", git_show(repo, branch)),
             _ if has_diff(run) => facts.add("Review", on_run("runs diff")),
             _ => {}
+        }
+        if result.setup.is_some() && result.agent.is_some() {
+            facts.add("Keep", format!("Commit that file, or run {}", on_run("golden use")));
         }
         if result.receipt.is_some() {
             facts.add("Verify", on_run("verify"));

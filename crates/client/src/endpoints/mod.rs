@@ -1,7 +1,9 @@
 //! One method for each endpoint.
 
 mod access;
+mod boxd;
 mod github;
+mod goldens;
 mod issues;
 mod logs;
 mod runtimes;

@@ -70,6 +70,27 @@ pub fn recipe(config: &ForqConfig, files: &RepoFiles) -> Result<Recipe, ConfigEr
     Ok(recipe_with_clues(config, files)?.0)
 }
 
+/// What starts the application, if anything does.
+pub fn start_command(config: &ForqConfig, files: &RepoFiles) -> Option<String> {
+    config.golden.start.clone().or_else(|| node::start(files)).filter(|it| !it.is_empty())
+}
+
+/// Whether the install reads only manifests, lockfiles and the files that it names, so that it
+/// need not run again while those stay the same. A script of the repository's could read anything.
+pub fn installs_from_manifests(config: &ForqConfig) -> bool {
+    const MANAGERS: [&str; 10] =
+        ["npm", "pnpm", "yarn", "pip", "pip3", "uv", "poetry", "cargo", "go", "bundle"];
+    const RUNS_CODE: [&str; 6] = ["run", "exec", "generate", "build", "dlx", "."];
+    let is_plain = |command: &str| {
+        let mut words = command.split_whitespace();
+        let is_manager = |word: &str| MANAGERS.contains(&word.rsplit('/').next().unwrap_or(word));
+        let is_editable = command.contains(" -e ");
+        words.next().is_none_or(is_manager)
+            && words.all(|word| !RUNS_CODE.contains(&word) || (word == "." && is_editable))
+    };
+    config.golden.install.iter().flat_map(|it| it.split(['&', '|', ';', '\n'])).all(is_plain)
+}
+
 /// The files that detection went by.
 pub(crate) struct Clues {
     pub set_up: Vec<String>,

@@ -60,6 +60,11 @@ pub(super) fn detect(files: &RepoFiles) -> Detected {
     }))
 }
 
+pub(super) fn start(files: &RepoFiles) -> Option<String> {
+    let manifest: Value = serde_json::from_str(files.text(MANIFEST)).ok()?;
+    manifest.pointer("/scripts/start")?.as_str().map(|_| "npm start".to_owned())
+}
+
 fn stands_alone(script: &str) -> bool {
     script.starts_with("node --test") && !script.contains('$')
 }

@@ -18,7 +18,7 @@ impl Engine {
 
     async fn probe(&self, runtime: &Runtime) -> Result<String> {
         let program = self.program_of(runtime)?;
-        let mut fork = self.sandbox().await?.blank().await?;
+        let mut fork = self.sandbox()?.blank().await?;
         let mut ask = async |args: Vec<String>| -> Result<(Exit, String)> {
             let command = Command::new([&program]).args(args).envs(runtime.constant_env());
             let command = command.timeout(PROBE_TIME).max_output_bytes(MAX_HELP_BYTES);

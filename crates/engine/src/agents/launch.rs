@@ -20,6 +20,8 @@ pub struct Brief<'a> {
     pub conversation: Option<&'a str>,
     pub env: Vec<(String, String)>,
     pub account: Arc<dyn Account>,
+    /// Beside the model.
+    pub network: Network,
 }
 
 pub struct Turn {
@@ -76,7 +78,7 @@ impl Agent<'_> {
             .envs(env)
             .stdin_bytes(stdin)
             .timeout(settings.agent_time);
-        let network = Network { model: session.clone(), ..Network::closed(settings) };
+        let network = Network { model: session.clone(), ..brief.network };
 
         let mut output = AgentLog::new(&log, self.runtime.dialect());
         workspace::set_aside(fork, self.runtime.set_aside()).await?;

@@ -76,6 +76,9 @@ impl Engine {
         if runtime.is_forq() {
             return Ok(executable);
         }
+        if self.uses_boxd() {
+            return Ok(forq_sandbox::boxd::program_path(&executable));
+        }
         let found = forq_sandbox::local::find_program(&self.settings.env, &executable);
         found.map(|path| path.display().to_string()).ok_or_else(|| Error::AgentMissing {
             id: runtime.id().clone(),

@@ -15,6 +15,7 @@ use tokio_util::task::TaskTracker;
 use super::{Agent, Brief};
 use crate::engine::lock;
 use crate::log::Log;
+use crate::network::Network;
 use crate::patch::{is_cache, is_own_litter};
 use crate::run::Tariff;
 use crate::{Engine, Result, workspace};
@@ -28,7 +29,7 @@ impl Agent<'_> {
         repo: Option<&Repo>,
         prompt: &str,
     ) -> Result<Trial> {
-        let mut fork = engine.sandbox().await?.blank().await?;
+        let mut fork = engine.sandbox()?.blank().await?;
         match repo {
             Some(repo) => {
                 let base = engine.base_at_tip(repo, &repo.default_branch).await?;
@@ -46,6 +47,7 @@ impl Agent<'_> {
             conversation: None,
             env: Vec::new(),
             account: tab.clone(),
+            network: Network::closed(&engine.settings),
         };
 
         let ((log, reader), mut lines) = (Log::new(engine.secrets()), VecDeque::new());

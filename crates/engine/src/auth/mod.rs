@@ -80,7 +80,7 @@ impl Caller {
             user: Some(user),
             installation_ids,
             app_install_url: page.map(|page| format!("{page}/installations/new")),
-            ..Session::default()
+            boxd_connected: self.engine.uses_boxd() && self.boxd_status().await.connected,
         })
     }
 }

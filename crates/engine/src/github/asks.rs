@@ -5,7 +5,8 @@ use forq_forge::github::{Comment, Issue, Label, Remote, User};
 use forq_shared::limits::MAX_REPLY_BYTES;
 use forq_shared::{
     ActionTarget, AnswerRequest, ImplementActionRequest, IssueDetail, IssueNumber, IssueState,
-    Outcome, Repo, RetryRequest, Run, RunStatus, TargetType, Timestamp, TriageActionRequest, head,
+    Outcome, PreviewActionRequest, Repo, RetryRequest, Run, RunStatus, TargetType, Timestamp,
+    TriageActionRequest, head,
 };
 use forq_store::StatusComment;
 
@@ -33,6 +34,7 @@ enum Command {
     Stop,
     Approve,
     Triage,
+    Preview,
     /// Any other comment, which may be the answer to a question.
     Remark(String),
 }
@@ -67,6 +69,7 @@ impl Ask {
                     Command::Fix { guidance: Some(guidance).filter(|text| !text.is_empty()) }
                 }
                 (verb, _) if verb == "triage" => Command::Triage,
+                (verb, _) if verb == "preview" => Command::Preview,
                 (verb, _) if verb == "stop" => Command::Stop,
                 (verb, _) if verb == "approve" => Command::Approve,
                 _ => return None,
@@ -127,8 +130,8 @@ impl Engine {
         {
             return Ok(());
         }
-        if matches!(ask.command, Command::Triage) {
-            self.obey_triage(repo, remote, &ask).await?;
+        if matches!(ask.command, Command::Triage | Command::Preview) {
+            self.obey_aside(repo, remote, &ask).await?;
             return Ok(self.store.record_ask(&repo.id, ask.number, &ask.kind, ask.at).await?);
         }
         let own_pulls = self.store.open_pulls(&repo.id).await?;
@@ -183,17 +186,26 @@ impl Engine {
         Ok(self.store.record_ask(&repo.id, ask.number, &ask.kind, ask.at).await?)
     }
 
-    /// It also takes pull requests, and has no bearing on a fix.
-    async fn obey_triage(&self, repo: &Repo, remote: &Remote, ask: &Ask) -> Result<()> {
+    /// Triage and previews also take pull requests, and have no bearing on a fix.
+    async fn obey_aside(&self, repo: &Repo, remote: &Remote, ask: &Ask) -> Result<()> {
         let Some(issue) = self.store.issue(&repo.id, ask.number).await? else { return Ok(()) };
         if !remote.is_writer(&ask.by.login).await? {
             return Ok(());
         }
-        let request =
-            TriageActionRequest { repo_id: repo.id.clone(), target: ActionTarget::of(&issue.item) };
-        let refusal = match self.asker_of(repo, ask)?.triage(request).await {
+        let (caller, repo_id, target) =
+            (self.asker_of(repo, ask)?, repo.id.clone(), ActionTarget::of(&issue.item));
+        let started = match ask.command {
+            Command::Preview => {
+                caller.preview(PreviewActionRequest { repo_id, target, public: false }).await
+            }
+            _ => caller.triage(TriageActionRequest { repo_id, target }).await,
+        };
+        let refusal = match started {
             Ok(run) => {
-                let follow = |status: &mut StatusComment| status.triage = Some(run.id);
+                let follow = |status: &mut StatusComment| match run.is_triage() {
+                    true => status.triage = Some(run.id),
+                    false => status.preview = Some(run.id),
+                };
                 self.store.change_status_comment(&repo.id, ask.number, follow).await?;
                 None
             }
@@ -221,6 +233,8 @@ impl Engine {
             Error::Config(_)
             | Error::NothingToApprove
             | Error::ClosedIssue(_)
+            | Error::NoStartCommand
+            | Error::NothingToPreview(_)
             | Error::NoModel(NoModel::NoPersonalKey { .. } | NoModel::NobodyAsked) => {
                 super::inert::inert(&error.to_string())
             }
@@ -252,7 +266,7 @@ impl Caller {
             (Command::Remark(text), _, Some(waiting)) => {
                 drop(self.answer_run(&waiting.id, AnswerRequest { text: text.clone() }).await?)
             }
-            (Command::Remark(_) | Command::Triage, ..) => {}
+            (Command::Remark(_) | Command::Triage | Command::Preview, ..) => {}
             (Command::Fix { .. }, ..) if issue.item.state == IssueState::Closed => {
                 return Ok(Some("The issue is closed.".to_owned()));
             }

@@ -95,6 +95,7 @@ impl Engine {
             let is_settled = pushed_at.is_none_or(|at| Utc::now() - at > SAME_MOMENT);
             self.forge(repo).refresh().await?;
             marks.pushed_at = is_settled.then_some(pushed_at);
+            self.goldens.pushes.notify_one();
         }
 
         let mut events =
@@ -184,6 +185,7 @@ impl Engine {
             self.store.mirror_issues(repo, pulls.iter().map(mirrored).collect()).await?;
             self.arrivals.notify_one();
         }
+        self.goldens.pushes.notify_one();
         for pull in pulls.iter().filter(|pull| pull.head.name.starts_with("forq")) {
             let state = match (pull.is_open(), pull.merged_at) {
                 (true, _) => PullState::Open,

@@ -62,6 +62,18 @@ impl Engine {
         if let Some(id) = &status.triage {
             paragraphs.push(triage_account(&self.store.run(id).await?));
         }
+        if let Some(id) = &status.preview {
+            let run = self.store.run(id).await?;
+            paragraphs.push(match run.preview_url {
+                Some(url) => {
+                    format!("**Preview:** {url} It follows each push, and needs a sign-in to forq.")
+                }
+                None if run.status.is_terminal() => {
+                    "**The preview did not start.** forq's dashboard has the cause.".to_owned()
+                }
+                None => "**forq is building a preview.**".to_owned(),
+            });
+        }
         if let Some(id) = &latest {
             paragraphs.push(account(&self.store.run(id).await?));
             paragraphs.extend(self.run_url(id).map(|url| format!("[See the run]({url})")));

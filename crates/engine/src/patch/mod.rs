@@ -14,7 +14,7 @@ use forq_forge::Edits;
 pub use doctests::with_changed_doctests;
 pub use flags::flags;
 pub use litter::{is_cache, is_litter, is_own_litter};
-pub use roles::{Role, Roles};
+pub use roles::{Role, Roles, role_by_name};
 pub use sort::{SortedFix, SortedTests, Sorter};
 
 /// Later edits win.

@@ -155,6 +155,7 @@ impl Stages<'_> {
             reading: &task.reading,
             conversation: task.conversation,
             env: self.golden.recipe.env.clone().into_iter().chain(place).collect(),
+            network: crate::network::Network::closed(&self.context.engine.settings),
             account: self.purse.account(self.node.clone(), agent.tariff(), self.budgets),
         };
         let turn = agent.take_turn(fork, brief, &self.context.engine.settings, &self.log).await?;

@@ -93,6 +93,20 @@ pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
         }
     };
     context.check_funding(&repo, job, &plan).await?;
+    let failed = engine
+        .store
+        .golden_target(&repo.id)
+        .await?
+        .filter(|it| it.error.is_some() && it.commit != plan.base_commit);
+    if let Some(failed) =
+        failed.filter(|it| it.healthy.as_ref().is_some_and(|it| it.commit == plan.base_commit))
+    {
+        let commit = forq_shared::short_sha(&failed.commit);
+        log.warn(format!(
+            "The golden does not build at {commit}, so this starts from the last one that did."
+        ))
+        .await;
+    }
     if job.awaits_triage {
         let verdict = context.judge(&engine.current_config(&repo).await?).await?;
         if !verdict.act {

@@ -17,6 +17,10 @@ pub struct Job {
     pub keeps_plan: bool,
     /// Whether it goes on only if triage finds the issue worth fixing.
     pub awaits_triage: bool,
+    /// For a sync: from nothing.
+    pub rebuilds: bool,
+    /// For a preview.
+    pub is_public: bool,
     /// What people said to the runs that this one continues, oldest first.
     pub conversation: Vec<Exchange>,
     /// On GitHub, as it stood when a person asked, or else when the run started.

@@ -101,7 +101,7 @@ impl Caller {
 
     async fn terms_of_triage(&self, repo: &Repo, key: Option<RequestKey>) -> Result<Terms> {
         let funding = self.engine.current_config(repo).await?.funding;
-        let order = self.triage_order(&repo.id, funding.mode, key)?;
+        let order = self.plain_order(&repo.id, ActionKind::Triage, funding.mode, key)?;
         let tariff = self.engine.model_for(order.funding, &order.asker).await?.judges_tariff()?;
         let budgets = self.engine.budgets(&funding);
         let budgets = Budgets { run: triage::run_budget(&tariff, budgets), ..budgets };

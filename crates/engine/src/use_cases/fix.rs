@@ -43,7 +43,7 @@ impl Caller {
             let plan = Plan::new(&base, checkout.branch, &config).await?;
             let approach = self.approach(&repo_id, request.agent, request.strategy, &plan).await?;
             // A golden shows that the sandbox works.
-            if engine.store.golden_names(&repo_id).await?.is_empty() {
+            if engine.store.kept_goldens().await?.iter().all(|it| it.repo_id != repo_id) {
                 engine.check_sandbox().await?;
             }
             Ok((approach, plan))

@@ -1,12 +1,17 @@
-//! What is known of each repository's golden.
+//! What is known of each repository's golden, and what can be asked of it.
 
 use forq_config::Resolution;
-use forq_shared::{ForqConfig, Golden, GoldenConfig, GoldenStatus, Recipe, Repo, RepoId};
-use forq_store::GoldenTarget;
+use forq_shared::{
+    ActionKind, ConfigSource, ForqConfig, FundingMode, Golden, GoldenConfig, GoldenSetupRequest,
+    GoldenSetupResponse, GoldenStatus, PlannedIssue, PutGoldenRequest, Recipe, Repo, RepoId, Run,
+    SyncGoldenRequest, TargetType,
+};
+use forq_store::{GoldenTarget, RunFilter, RunOrder};
 use forq_suite::TestStatus;
 
 use crate::proof::TestRun;
-use crate::{Caller, Engine, Result};
+use crate::run::Job;
+use crate::{Caller, Engine, Error, Result};
 
 const MAX_FAILING_TESTS: usize = 50;
 
@@ -18,6 +23,58 @@ impl Caller {
     /// Unlike [`Self::get_golden`], it asks nothing of git, and so knows nothing of the next golden.
     pub async fn get_last_golden(&self, id: &RepoId) -> Result<Golden> {
         self.engine.last_golden(&self.may_read(id).await?).await
+    }
+
+    /// For a repository with no `forq.yml`. With nothing set, it forgets what was stored.
+    pub async fn put_golden(&self, id: &RepoId, request: PutGoldenRequest) -> Result<Golden> {
+        let repo = self.may_write(id, "changed the golden's settings").await?;
+        let yaml = forq_config::golden_file(&request);
+        forq_config::parse(yaml.as_bytes())?;
+        if !yaml.is_empty() && self.engine.config_file(&repo).await?.source == ConfigSource::File {
+            return Err(Error::HasConfigFile);
+        }
+        self.engine.store.put_stored_config(id, yaml).await?;
+        self.get_golden(id).await
+    }
+
+    /// If a sync is under way, that one is the answer's `runId`.
+    pub async fn sync_golden(&self, id: &RepoId, request: SyncGoldenRequest) -> Result<Golden> {
+        let repo = self.may_write(id, "synced the golden").await?;
+        let start = |key| async move {
+            self.engine.plan_at_tip(&repo).await?;
+            let checkpoint =
+                serde_json::to_value(Job { rebuilds: request.rebuild, ..Job::default() })?;
+            let order = self.plain_order(id, ActionKind::Sync, FundingMode::OwnerFunded, key)?;
+            self.engine
+                .start_on(RunOrder { checkpoint, ..order }, of_no_issue("Sync the golden"), None)
+                .await
+        };
+        let run_id = Some(self.once(("sync", id, request.rebuild), start).await?);
+        Ok(Golden { run_id, ..self.get_golden(id).await? })
+    }
+
+    pub async fn set_up_golden(&self, request: GoldenSetupRequest) -> Result<GoldenSetupResponse> {
+        let GoldenSetupRequest { repo_id, branch: git_ref, agent } = request.clone();
+        let (engine, repo) = (&self.engine, &self.may_write(&repo_id, "started a set-up").await?);
+        let start = |key| async move {
+            let funding = engine.current_config(repo).await?.funding.mode;
+            let order = self.plain_order(&repo.id, ActionKind::Setup, funding, key)?;
+            if let Some(agent) = &agent {
+                engine.ready_racers(agent, &*engine.model_for(funding, &order.asker).await?)?;
+            }
+            if let Some(branch) = &git_ref {
+                engine.forge(repo).tip(branch).await?;
+            }
+            engine
+                .start_on(
+                    RunOrder { git_ref, agent, ..order },
+                    of_no_issue("Set up the golden"),
+                    None,
+                )
+                .await
+        };
+        let job_id = self.once(("setup", request), start).await?;
+        Ok(GoldenSetupResponse { job_id, golden: self.get_golden(&repo_id).await? })
     }
 
     /// Those that are built, are being built, or have failed.
@@ -32,7 +89,25 @@ impl Caller {
     }
 }
 
+fn of_no_issue(title: &str) -> PlannedIssue {
+    PlannedIssue { kind: TargetType::Issue, number: 0, title: title.to_owned() }
+}
+
 impl Engine {
+    pub(crate) async fn latest_run(
+        &self,
+        repo: &RepoId,
+        action: ActionKind,
+    ) -> Result<Option<Run>> {
+        let filter = RunFilter {
+            repo_id: Some(repo.clone()),
+            action: Some(action),
+            limit: Some(1),
+            ..RunFilter::default()
+        };
+        Ok(self.store.runs(&filter).await?.pop())
+    }
+
     async fn describe_golden(&self, repo: &Repo) -> Result<Golden> {
         let mut next = Resolution::default();
         let next_commit = async {
@@ -59,11 +134,28 @@ impl Engine {
 
     async fn last_golden(&self, repo: &Repo) -> Result<Golden> {
         let mut golden = Golden::new(repo.id.clone(), repo.golden_status);
+        let (sync, setup) = (
+            self.latest_run(&repo.id, ActionKind::Sync).await?,
+            self.latest_run(&repo.id, ActionKind::Setup).await?,
+        );
+        golden.run_id = sync.into_iter().chain(setup).map(|run| run.id).max();
+        let mut kept = self.store.kept_goldens().await?;
+        kept.retain(|it| it.repo_id == repo.id);
+        golden.disk_bytes = kept.iter().map(|it| it.bytes).sum();
         let target = self.store.golden_target(&repo.id).await?;
         let Some(target) = target.filter(|_| golden.status != GoldenStatus::NotConfigured) else {
             return Ok(golden);
         };
-        let GoldenTarget { name, commit, branch, recipe, error } = target;
+        let GoldenTarget { mut name, mut commit, branch, mut recipe, error, healthy } = target;
+        match healthy {
+            // The build of a newer one may have been aborted.
+            Some(healthy) if golden.status == GoldenStatus::Ready => {
+                (name, commit, recipe) = (healthy.name, healthy.commit, healthy.recipe)
+            }
+            healthy => golden.healthy_sha = healthy.map(|healthy| healthy.commit),
+        }
+        golden.generation =
+            kept.iter().find(|it| it.name == name).map_or(0, |it| it.lineage.generation);
         let Recipe { install, build, env, test, .. } = recipe;
         golden.config = GoldenConfig { branch, install, build, env, ..golden.config };
         (golden.test_command, golden.last_synced_sha, golden.error) =

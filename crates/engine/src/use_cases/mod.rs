@@ -3,6 +3,7 @@
 mod audit;
 mod batch_issues;
 mod batches;
+mod boxd;
 mod burndown;
 mod fix;
 mod goldens;
@@ -12,6 +13,7 @@ mod issues;
 mod logs;
 mod paging;
 mod personal_key;
+mod previews;
 mod proposals;
 mod queue;
 mod replies;

@@ -3,8 +3,8 @@
 
 use forq_shared::limits::MAX_REPLY_BYTES;
 use forq_shared::{
-    AnswerRequest, Outcome, RetryRequest, Run, RunId, RunResult, RunStatus, TriageActionRequest,
-    head,
+    ActionKind, AnswerRequest, GoldenSetupRequest, Outcome, PreviewActionRequest, RetryRequest,
+    Run, RunId, RunResult, RunStatus, SyncGoldenRequest, TriageActionRequest, head,
 };
 use forq_store::RequestKey;
 
@@ -45,12 +45,28 @@ impl Caller {
     pub async fn retry_run(&self, id: &RunId, request: RetryRequest) -> Result<Run> {
         self.may_steer_run(id, "retried").await?;
         let run = self.get_run(id).await?;
-        if run.is_triage() && request == RetryRequest::default() {
-            return self
-                .triage(TriageActionRequest { repo_id: run.repo_id, target: run.target })
-                .await;
+        if !run.is_fix() && request == RetryRequest::default() {
+            return self.repeat(run).await;
         }
         self.retry(id, request).await
+    }
+
+    async fn repeat(&self, Run { action, repo_id, target, agent, .. }: Run) -> Result<Run> {
+        let id = match action {
+            ActionKind::Triage => {
+                return self.triage(TriageActionRequest { repo_id, target }).await;
+            }
+            ActionKind::Preview => {
+                return self.preview(PreviewActionRequest { repo_id, target, public: false }).await;
+            }
+            ActionKind::Setup => Some(
+                self.set_up_golden(GoldenSetupRequest { repo_id, branch: target.git_ref, agent })
+                    .await?
+                    .job_id,
+            ),
+            _ => self.sync_golden(&repo_id, SyncGoldenRequest::default()).await?.run_id,
+        };
+        self.get_run(&id.ok_or(Error::IncompleteJob)?).await
     }
 
     async fn retry(&self, id: &RunId, request: RetryRequest) -> Result<Run> {
@@ -147,7 +163,7 @@ impl Caller {
 
     async fn ended(&self, id: &RunId) -> Result<Ended> {
         let mut run = self.get_run(id).await?;
-        if run.is_triage() {
+        if !run.is_fix() {
             return Err(Error::NotAFix);
         }
         if !run.status.is_terminal() {

@@ -4,8 +4,7 @@ use forq_config::Resolution;
 use forq_forge::LocalForge;
 use forq_shared::limits::MAX_CONFIG_BYTES;
 use forq_shared::{
-    ConfigProblem, ConfigSource, ForgeKind, Repo, RepoDetail, RepoId, RepoTotals,
-    ResolvedForqConfig, head,
+    ConfigProblem, ForgeKind, Repo, RepoDetail, RepoId, RepoTotals, ResolvedForqConfig, head,
 };
 use forq_store::NewRepo;
 
@@ -66,8 +65,8 @@ fn unresolved(repo: &Repo, file: &ConfigFile, problem: Option<Error>) -> Resolve
     let text = |bytes| head(&forq_config::text(bytes), MAX_CONFIG_BYTES).to_owned();
     ResolvedForqConfig {
         repo_id: repo.id.clone(),
-        source: if file.found.is_some() { ConfigSource::File } else { ConfigSource::Default },
-        path: file.found.as_ref().map(|(path, _)| path.clone()),
+        source: file.source,
+        path: file.entry().and(file.found.as_ref()).map(|(path, _)| path.clone()),
         sha: file.entry().map(|entry| entry.id.clone()),
         commit: file.base.commit.clone(),
         config: Default::default(),

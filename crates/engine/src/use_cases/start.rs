@@ -26,6 +26,7 @@ impl Approach {
         Ok(RunOrder {
             repo_id: repo.clone(),
             action: ActionKind::Implement,
+            git_ref: None,
             strategy: Some(strategy),
             agent: Some(agent),
             funding,
@@ -89,6 +90,27 @@ pub fn issue_number(target: &forq_shared::ActionTarget) -> Result<IssueNumber> {
 }
 
 impl Caller {
+    /// For a run that is no fix.
+    pub(super) fn plain_order(
+        &self,
+        repo: &RepoId,
+        action: ActionKind,
+        funding: FundingMode,
+        key: Option<RequestKey>,
+    ) -> Result<RunOrder> {
+        Ok(RunOrder {
+            repo_id: repo.clone(),
+            action,
+            git_ref: None,
+            strategy: None,
+            agent: None,
+            funding,
+            asker: self.asker(repo),
+            checkpoint: serde_json::to_value(Job::default())?,
+            key,
+        })
+    }
+
     /// Fails unless the agent can run, on the key that would pay.
     pub(crate) async fn approach(
         &self,
@@ -105,7 +127,7 @@ impl Caller {
         let agent = agent.as_ref().unwrap_or(&plan.actions.agent);
         let agent =
             AgentId::race(engine.ready_racers(agent, &model)?.iter().map(|it| it.runtime.name()));
-        engine.sandbox().await?;
+        engine.sandbox()?;
         Ok(Approach { agent, strategy: strategy.unwrap_or(plan.actions.strategy), funding, asker })
     }
 }
@@ -127,6 +149,15 @@ impl Engine {
         parent_run_id: Option<RunId>,
     ) -> Result<RunId> {
         self.admit(&order.asker, issue).await?;
+        self.start_on(order, self.planned(issue), parent_run_id).await
+    }
+
+    pub(super) async fn start_on(
+        &self,
+        order: RunOrder,
+        issue: PlannedIssue,
+        parent_run_id: Option<RunId>,
+    ) -> Result<RunId> {
         let (continues, attended_for) = (
             parent_run_id.is_some(),
             (!self.workers.is_serving()).then_some(self.settings.lease_time),
@@ -135,7 +166,7 @@ impl Engine {
             .store
             .create_run(NewRun {
                 order,
-                issue: self.planned(issue),
+                issue,
                 parent_run_id,
                 attended_for,
                 most_of_a_reader: self.settings.max_reader_runs,

@@ -1,12 +1,10 @@
 //! Asking for a verdict on one issue, and for the issues that are like it.
 
 use forq_shared::{
-    ActionKind, FundingMode, IssueNumber, IssueState, QueueItem, RepoId, Run, SimilarIssue,
-    TriageActionRequest, TriageVerdict,
+    ActionKind, IssueNumber, IssueState, QueueItem, RepoId, Run, SimilarIssue, TriageActionRequest,
+    TriageVerdict,
 };
-use forq_store::{RequestKey, RunOrder};
 
-use crate::run::Job;
 use crate::{Caller, Error, Result};
 
 impl Caller {
@@ -24,27 +22,15 @@ impl Caller {
                 return Err(Error::ClosedIssue(target.number));
             }
             let funding = self.engine.current_config(&repo).await?.funding.mode;
-            self.engine.start(self.triage_order(repo_id, funding, key)?, &issue.item, None).await
+            self.engine
+                .start(
+                    self.plain_order(repo_id, ActionKind::Triage, funding, key)?,
+                    &issue.item,
+                    None,
+                )
+                .await
         };
         self.get_run(&self.once(("triage", &request), start).await?).await
-    }
-
-    pub(super) fn triage_order(
-        &self,
-        repo: &RepoId,
-        funding: FundingMode,
-        key: Option<RequestKey>,
-    ) -> Result<RunOrder> {
-        Ok(RunOrder {
-            repo_id: repo.clone(),
-            action: ActionKind::Triage,
-            strategy: None,
-            agent: None,
-            funding,
-            asker: self.asker(repo),
-            checkpoint: serde_json::to_value(Job::default())?,
-            key,
-        })
     }
 
     /// The closest earlier ones, closest first. It needs no model.

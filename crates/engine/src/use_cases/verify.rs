@@ -76,8 +76,12 @@ impl Caller {
             return Ok((Some(other_tree(&patched)), None));
         }
 
-        let plan =
-            GoldenPlan { branch: receipt.base_branch.clone(), recipe: receipt.commands.clone() };
+        let plan = GoldenPlan {
+            branch: receipt.base_branch.clone(),
+            recipe: receipt.commands.clone(),
+            installs_from_manifests: false,
+            app: None,
+        };
         log.info(format!("The receipt's test command is: {}", plan.recipe.test)).await;
         let golden = engine.golden(repo_id, base, &plan, log).await?;
         let prover = Prover { engine, golden: &golden, log };

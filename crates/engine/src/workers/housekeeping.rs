@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use forq_shared::{BatchStatus, GoldenStatus, RunStatus};
+use forq_shared::{BatchStatus, RunStatus};
 use forq_store::{Authority, Transition};
 
 use super::report;
@@ -28,7 +28,8 @@ impl Engine {
             tokio::join!(
                 chores,
                 self.keep_access_current(),
-                Box::pin(self.keep_triaging_arrivals())
+                Box::pin(self.keep_triaging_arrivals()),
+                Box::pin(self.follow_pushes())
             )
         };
         self.workers.stopping.run_until_cancelled(all).await;
@@ -46,7 +47,7 @@ impl Engine {
         {
             self.abort_runs(Some(&batch.id)).await?;
         }
-        Ok(self.sandbox().await?.remove_orphans().await?)
+        Ok(self.sandbox()?.remove_orphans().await?)
     }
 
     pub(crate) async fn fail_abandoned_runs(&self) -> Result<()> {
@@ -72,13 +73,7 @@ impl Engine {
         self.store.forget_deliveries(KEEP_REQUEST_KEYS).await?;
         while self.store.shorten_an_old_log(self.settings.keep_logs).await? {}
         for (name, repo) in self.store.goldens_unused_for(self.settings.keep_goldens).await? {
-            self.goldens.let_go(&repo, &name);
-            if self.sandbox().await?.remove_golden(&name).await? {
-                self.store.forget_golden(&name).await?;
-                if self.store.golden_names(&repo).await?.is_empty() {
-                    self.store.set_golden_status(&repo, GoldenStatus::NotConfigured).await?;
-                }
-            }
+            self.remove_golden(&repo, &name).await?;
         }
         for repo in self.store.repos().await? {
             self.mirror(&repo.id).remove_old_scratch().await?;

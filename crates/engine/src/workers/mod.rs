@@ -48,6 +48,10 @@ impl Workers {
         matches!(*lock(&self.scope), Scope::Everything)
     }
 
+    pub fn use_forks(&self) -> bool {
+        lock(&self.running).values().any(|running| !running.line.is_triage)
+    }
+
     pub fn wake(&self) {
         self.has_work.notify_one();
     }

@@ -151,7 +151,7 @@ impl Engine {
         if line.is_triage {
             return at_work(|_| true) < self.settings.triage_workers;
         }
-        let workers = self.settings.workers;
+        let workers = self.within_machine_limit(self.settings.workers);
         // One worker is kept for writers' single requests, which would otherwise wait out a whole run.
         let leaves_one = at_work(|it| !it.is_of_writers()) < (workers - 1).max(1);
         let readers_have_half = at_work(|it| it.of_readers) >= (workers / 2).max(1);

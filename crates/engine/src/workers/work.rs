@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use forq_shared::{EventBody, LogLevel, LogLine, LogSource, RunResult, RunStatus};
+use forq_shared::{ActionKind, EventBody, LogLevel, LogLine, LogSource, RunResult, RunStatus};
 use forq_store::{Authority, Claim, Lease, Line, Transition};
 use tokio_util::sync::CancellationToken;
 
 use super::{Running, report};
 use crate::engine::lock;
+use crate::golden::setup::set_up;
+use crate::golden::sync::sync;
 use crate::log::{Log, LogReader};
+use crate::preview::preview;
 use crate::run::{Ending, Job, Purse, RunContext, implement, publish};
 use crate::triage::triage;
 use crate::{Engine, Error, Result};
@@ -54,9 +57,14 @@ impl Engine {
             if workers_lost >= MAX_WORKERS_LOST {
                 return Err(Error::KeepsCrashing(workers_lost));
             }
-            let ending = match context.run.is_triage() {
-                true => Box::pin(triage(&context, &job)).await,
-                false => Box::pin(implement(&context, &mut job)).await,
+            let ending = match context.run.action {
+                ActionKind::Triage => Box::pin(triage(&context, &job)).await,
+                ActionKind::Sync => Box::pin(sync(&context, &job)).await,
+                ActionKind::Setup => Box::pin(set_up(&context, &job)).await,
+                ActionKind::Preview => Box::pin(preview(&context, &job)).await,
+                ActionKind::Implement | ActionKind::GitHub => {
+                    Box::pin(implement(&context, &mut job)).await
+                }
             };
             context.log.flush().await;
             ending

@@ -32,6 +32,7 @@ impl GitHubForge {
     async fn over_http(&self, subcommand: &str, options: &[&str], refs: &[&str]) -> Result<()> {
         let Remote { app, installation, full_name } = self.remote()?;
         let url = format!("{}/{full_name}.git", app.hosts.web);
+        let lfs = format!("{url}/info/lfs");
         let run = async || {
             let secret = BASE64_STANDARD.encode(format!(
                 "x-access-token:{}",
@@ -40,6 +41,8 @@ impl GitHubForge {
             let header = format!("Authorization: Basic {secret}");
             let settings = [
                 (format!("http.{url}.extraHeader"), header.as_str()),
+                // Or else the repository's own `.lfsconfig` could name any host.
+                ("lfs.url".to_owned(), lfs.as_str()),
                 ("http.lowSpeedLimit".to_owned(), "1"),
                 ("http.lowSpeedTime".to_owned(), "120"),
             ];
@@ -113,6 +116,25 @@ impl Forge for GitHubForge {
 
     async fn fetch(&self, mirror: &Mirror, commit: &str) -> Result<()> {
         mirror.keep(commit).await
+    }
+
+    async fn pull_head(&self, number: forq_shared::IssueNumber) -> Result<String> {
+        let (_turn, name) = (self.mirror.create("sha1").await?, format!("refs/pull/{number}/head"));
+        let options = [
+            "-q",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-auto-maintenance",
+            "--no-recurse-submodules",
+        ];
+        self.over_http("fetch", &options, &[&format!("+{name}:{name}")]).await?;
+        self.mirror.resolve(&name).await?.ok_or(Error::NoSuchBranch(name))
+    }
+
+    async fn large_files(&self, commit: &str) -> Result<std::path::PathBuf> {
+        self.mirror.git("lfs").args(["version"]).bytes().await.map_err(|_| Error::NoGitLfs)?;
+        self.over_http("lfs", &["fetch"], &[commit]).await?;
+        Ok(self.mirror.dir.join("lfs/objects"))
     }
 
     /// A branch's name follows from its first commit, so a repeat finds what it has made.

@@ -1,4 +1,4 @@
-//! Process 1 of a local fork: the forq binary itself, which runs commands for the host.
+//! Process 1 of a fork: the forq binary itself, which runs commands for the host.
 //!
 //! When the host closes the socket, or dies, the guest exits, and the kernel ends every other
 //! process in the fork.
@@ -20,7 +20,6 @@ use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, Shutdown
 use crate::protocol::{GUEST_ARGUMENT, Launch, MAX_DESCRIPTORS, Reply, Request, encode};
 use crate::{Exit, GATEWAY_PORT, WORKSPACE};
 
-/// Call this first in `main`: it returns an exit code if this process was started as a guest.
 pub fn run_if_requested() -> Option<ExitCode> {
     // The guest signals every process that it can see, so it must be alone in its namespace.
     let requested = std::env::args_os().nth(1)? == GUEST_ARGUMENT && std::process::id() == 1;

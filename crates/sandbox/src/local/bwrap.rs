@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use tokio::process::Command;
 
-use super::host_view::GUEST_PATH;
 use super::layer::{Layer, OVERLAYS};
 use super::{Host, find_program};
+use crate::driver::GUEST_PATH;
 use crate::protocol::{FORK_UID, GUEST_ARGUMENT};
 use crate::{Error, Result};
 

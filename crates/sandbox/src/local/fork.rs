@@ -8,10 +8,11 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tokio::process::Child;
 
-use super::control::Control;
-use super::disk::DiskWatch;
 use super::layer::Layer;
-use super::{Host, bwrap, exec};
+use super::{Host, bwrap};
+use crate::driver::control::Control;
+use crate::driver::disk::DiskWatch;
+use crate::driver::exec;
 use crate::protocol::Launch;
 use crate::{Command, Error, Exit, Fork, Output, Result, Snapshot};
 
@@ -93,7 +94,7 @@ impl LocalFork {
 #[async_trait]
 impl Fork for LocalFork {
     async fn exec(&mut self, mut command: Command, output: &mut dyn Output) -> Result<Exit> {
-        let mut control = self.control.take().ok_or_else(ended)?;
+        let mut control = self.control.take().ok_or(Error::Ended)?;
         let launch = Launch {
             argv: std::mem::take(&mut command.argv),
             env: self.host.view.env().iter().cloned().chain(command.env.drain(..)).collect(),
@@ -103,7 +104,7 @@ impl Fork for LocalFork {
         let result = async {
             let pipes = exec::start(&mut control, launch).await?;
             self.has_run_a_command = true;
-            exec::follow(&mut control, pipes, command, output, &mut self.disk).await
+            exec::follow(&mut control, pipes, command, output, Some(&mut self.disk)).await
         };
         match result.await {
             Ok(exit) => {
@@ -118,14 +119,19 @@ impl Fork for LocalFork {
     }
 
     async fn seal(mut self: Box<Self>) -> Result<Arc<dyn Snapshot>> {
-        drop(self.control.take().ok_or_else(ended)?);
+        drop(self.control.take().ok_or(Error::Ended)?);
         // A layer may be a lower one only after it is unmounted, which is when bubblewrap ends.
-        self.mounted.as_mut().ok_or_else(ended)?.bwrap.wait().await?;
-        let Mounted { mut lowers, top, .. } = self.mounted.take().ok_or_else(ended)?;
-        lowers.push(Arc::new(match &self.golden_dir {
-            Some(dir) => top.into_golden(dir)?,
-            None => top,
-        }));
+        self.mounted.as_mut().ok_or(Error::Ended)?.bwrap.wait().await?;
+        let Mounted { mut lowers, top, .. } = self.mounted.take().ok_or(Error::Ended)?;
+        match &self.golden_dir {
+            None => lowers.push(Arc::new(top)),
+            Some(dir) => {
+                // Another process may have got there first, and from another parent.
+                let _held = top.into_golden(dir, lowers.last().map(Arc::as_ref))?;
+                let name = dir.file_name().unwrap_or_default().to_string_lossy();
+                lowers = Layer::open_lineage(&self.host.storage, &name)?.ok_or(Error::Ended)?;
+            }
+        }
         Ok(LocalSnapshot::of(&self.host, lowers))
     }
 }
@@ -140,8 +146,4 @@ impl Drop for LocalFork {
             });
         }
     }
-}
-
-fn ended() -> Error {
-    io::Error::other("an earlier command was abandoned, or broke it").into()
 }

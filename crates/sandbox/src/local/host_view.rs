@@ -8,12 +8,12 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use super::LocalConfig;
 use super::toolchains::Toolchains;
-use super::{LocalConfig, package_sources};
+use crate::driver::{GUEST_PATH, basic_env};
 use crate::protocol::FORK_UID;
-use crate::{Error, HOME, Result, TOOLS, WORKSPACE};
+use crate::{Error, HOME, Result, TOOLS, WORKSPACE, package_sources};
 
-pub const GUEST_PATH: &str = "/forq/bin/forq";
 /// The folder, among a process's forks, with the files that forq writes for them.
 pub const FILES_DIR: &str = "files";
 
@@ -79,13 +79,7 @@ impl HostView {
         }
         view.mount("--ro-bind", &config.guest_program, GUEST_PATH);
 
-        let own_programs =
-            format!("/forq/bin:{HOME}/.venv/bin:{WORKSPACE}/.venv/bin:{HOME}/.local/bin");
-        let path =
-            format!("{own_programs}:{WORKSPACE}/node_modules/.bin:{}", toolchains.search_path);
-        let basics =
-            [("PATH", path.as_str()), ("HOME", HOME), ("USER", "forq"), ("LANG", "C.UTF-8")];
-        view.env.extend(basics.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        view.env.extend(basic_env(&toolchains.search_path));
         view.fingerprint = toolchains.fingerprint;
         view.env.extend(toolchains.env);
         view.env.extend(certificates);

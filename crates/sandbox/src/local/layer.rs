@@ -6,7 +6,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::storage::Storage;
+use super::storage::{PARENT, Storage, parent_of};
 use crate::protocol::FORK_UID;
 use crate::{Error, HOME, Result, WORKSPACE};
 
@@ -41,7 +41,20 @@ impl Layer {
         make_for_fork(&self.tmp(), 0o1777)
     }
 
-    pub fn open_golden(dir: &Path) -> Result<Option<Self>> {
+    /// A golden and those that it stands on, oldest first.
+    pub fn open_lineage(storage: &Storage, name: &str) -> Result<Option<Vec<Arc<Self>>>> {
+        let (mut layers, mut next) = (Vec::new(), Some(name.to_owned()));
+        while let Some(name) = next {
+            let Some(layer) = Self::open_golden(&storage.golden_dir(&name)?)? else {
+                return Ok(None);
+            };
+            next = parent_of(&layer.dir);
+            layers.insert(0, Arc::new(layer));
+        }
+        Ok(Some(layers))
+    }
+
+    fn open_golden(dir: &Path) -> Result<Option<Self>> {
         let open = || {
             let lock = File::open(dir)?;
             lock.lock_shared()?;
@@ -59,7 +72,11 @@ impl Layer {
     }
 
     /// If another process has just built the same golden, that one is used.
-    pub fn into_golden(self, dir: &Path) -> Result<Self> {
+    pub fn into_golden(self, dir: &Path, parent: Option<&Self>) -> Result<Self> {
+        if let Some(name) = parent.and_then(|parent| parent.dir.file_name()) {
+            std::fs::write(self.dir.join(PARENT), name.as_encoded_bytes())
+                .map_err(Error::storage(dir))?;
+        }
         if let Life::Temporary(storage) = &self.life {
             let tmp = storage.unused_dir();
             if std::fs::rename(self.tmp(), &tmp).is_ok() {

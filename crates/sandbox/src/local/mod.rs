@@ -1,13 +1,9 @@
 //! Forks on this machine: bubblewrap for the namespaces, overlayfs for copy-on-write.
 
 mod bwrap;
-mod control;
-mod disk;
-mod exec;
 mod fork;
 mod host_view;
 mod layer;
-mod package_sources;
 mod storage;
 mod toolchains;
 mod trash;
@@ -21,15 +17,17 @@ use async_trait::async_trait;
 pub use toolchains::find_program;
 pub use trash::remove_trees;
 
+use crate::driver::disk;
 use crate::{Fork, Limits, Result, Sandbox, Snapshot};
 use fork::{LocalFork, LocalSnapshot};
 use host_view::HostView;
+use layer::Layer;
 use storage::Storage;
 
 pub struct LocalConfig {
     /// Where goldens and forks are kept.
     pub root: PathBuf,
-    /// A binary that calls [`guest::run_if_requested`](crate::guest::run_if_requested). Forks have it as `forq`.
+    /// A binary that calls [`run_if_requested`](crate::run_if_requested). Forks have it as `forq`.
     pub guest_program: PathBuf,
     /// The operator's environment. Only its toolchains, CA settings and package mirrors reach a fork.
     pub host_env: BTreeMap<String, String>,
@@ -76,13 +74,27 @@ impl Sandbox for LocalSandbox {
         LocalFork::start(&self.0, Vec::new(), Some(self.0.storage.golden_dir(name)?))
     }
 
+    async fn continue_golden(&self, name: &str, parent: &str) -> Result<Option<Box<dyn Fork>>> {
+        let dir = self.0.storage.golden_dir(name)?;
+        let lowers = Layer::open_lineage(&self.0.storage, parent)?;
+        lowers.map(|lowers| LocalFork::start(&self.0, lowers, Some(dir))).transpose()
+    }
+
+    async fn golden_bytes(&self, name: &str) -> Result<u64> {
+        let dir = self.0.storage.golden_dir(name)?;
+        Ok(tokio::task::spawn_blocking(|| disk::tree_bytes(dir))
+            .await
+            .map_err(std::io::Error::from)?)
+    }
+
     async fn golden(&self, name: &str) -> Result<Option<Arc<dyn Snapshot>>> {
-        let layer = layer::Layer::open_golden(&self.0.storage.golden_dir(name)?)?;
-        Ok(layer.map(|layer| LocalSnapshot::of(&self.0, vec![Arc::new(layer)])))
+        let layers = Layer::open_lineage(&self.0.storage, name)?;
+        Ok(layers.map(|layers| LocalSnapshot::of(&self.0, layers)))
     }
 
     async fn remove_golden(&self, name: &str) -> Result<bool> {
-        self.0.storage.remove_unless_locked(&self.0.storage.golden_dir(name)?)
+        let storage = &self.0.storage;
+        storage.remove_unless_locked(&storage.golden_dir(name)?, || storage.has_child(name))
     }
 
     async fn remove_orphans(&self) -> Result<()> {

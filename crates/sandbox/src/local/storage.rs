@@ -14,6 +14,8 @@ use tokio_util::task::TaskTracker;
 use super::trash::Trash;
 use crate::{Error, Result};
 
+pub const PARENT: &str = "parent";
+
 pub struct Storage {
     goldens: PathBuf,
     live: PathBuf,
@@ -57,7 +59,7 @@ impl Storage {
     pub fn remove_orphans(&self) -> Result<()> {
         let _turn = locked(&self.live).map_err(Error::storage(&self.live))?;
         for entry in std::fs::read_dir(&self.live).map_err(Error::storage(&self.live))?.flatten() {
-            self.remove_unless_locked(&entry.path())?;
+            self.remove_unless_locked(&entry.path(), || false)?;
         }
         Ok(())
     }
@@ -71,17 +73,26 @@ impl Storage {
     }
 
     pub fn golden_dir(&self, name: &str) -> Result<PathBuf> {
-        let is_plain = !name.is_empty()
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-        if is_plain { Ok(self.goldens.join(name)) } else { Err(Error::BadName(name.to_owned())) }
+        Ok(self.goldens.join(crate::plain_name(name)?))
     }
 
-    pub fn remove_unless_locked(&self, dir: &Path) -> Result<bool> {
+    pub fn has_child(&self, golden: &str) -> bool {
+        let mut all = std::fs::read_dir(&self.goldens).into_iter().flatten().flatten();
+        all.any(|entry| parent_of(&entry.path()).as_deref() == Some(golden))
+    }
+
+    /// `is_needed` is asked under the lock, when nothing can be building on the folder.
+    pub fn remove_unless_locked(
+        &self,
+        dir: &Path,
+        is_needed: impl FnOnce() -> bool,
+    ) -> Result<bool> {
         let lock = match File::open(dir) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(true),
             opened => opened.map_err(Error::storage(dir))?,
         };
         match lock.try_lock() {
+            Ok(()) if is_needed() => return Ok(false),
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Ok(false),
             Err(TryLockError::Error(error)) => return Err(Error::storage(dir)(error)),
@@ -122,6 +133,11 @@ impl Drop for Storage {
         let _ = std::fs::remove_dir_all(self.own_dir.join(super::host_view::FILES_DIR));
         let _ = std::fs::remove_dir(&self.own_dir);
     }
+}
+
+/// The name of the golden that this one stands on.
+pub fn parent_of(golden: &Path) -> Option<String> {
+    std::fs::read_to_string(golden.join(PARENT)).ok()
 }
 
 fn locked(dir: &Path) -> io::Result<File> {

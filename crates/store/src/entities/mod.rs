@@ -56,6 +56,8 @@ table!(run, "runs", {
     pub status: String,
     pub target_type: String,
     pub target_number: i64,
+    /// A branch, or empty.
+    pub target_ref: String,
     /// True while the run is live and null after, so that a unique index allows one live run for a target and an action.
     pub live: Option<bool>,
     /// Started by a command that runs it itself, so no other process resumes it.
@@ -106,6 +108,8 @@ table!(golden, "goldens", {
     pub repo_id: String,
     pub commit_sha: String,
     pub hosts: String,
+    pub lineage: String,
+    pub bytes: i64,
     pub built_at: i64,
     pub used_at: i64,
     pub baseline_key: Option<String>,
@@ -127,6 +131,31 @@ table!(
     pub repo_id: String,
     #[sea_orm(primary_key, auto_increment = false)]
     pub host: String,
+});
+
+table!(
+    /// What stands in for the `forq.yml` of a repository that has none.
+    stored_config, "stored_configs", {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub repo_id: String,
+    pub yaml: String,
+});
+
+table!(
+    /// A preview that is wanted, running or not.
+    preview, "previews", {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: String,
+    pub repo_id: String,
+    /// 0 for a branch.
+    pub number: i64,
+    /// Empty for a pull request on GitHub.
+    pub branch: String,
+    pub commit_sha: Option<String>,
+    pub is_public: bool,
+    pub run_id: String,
+    pub built_at: i64,
+    pub expires_at: i64,
 });
 
 table!(run_node, "run_nodes", {

@@ -46,6 +46,7 @@ pub struct StatusComment {
     pub refusal: Option<(String, Option<RunId>)>,
     /// The latest triage that was asked for there.
     pub triage: Option<RunId>,
+    pub preview: Option<RunId>,
 }
 
 pub(crate) async fn enqueue(

@@ -14,7 +14,7 @@ use crate::entities::{issue, issue_text};
 use crate::{Error, Result, Store, column};
 
 /// Each table and column that holds an issue's number.
-const NUMBERED: [(&str, &str); 8] = [
+const NUMBERED: [(&str, &str); 9] = [
     ("issues", "number"),
     ("issue_texts", "number"),
     ("issue_labels", "number"),
@@ -22,6 +22,7 @@ const NUMBERED: [(&str, &str); 8] = [
     ("issue_overlays", "number"),
     ("issue_undos", "number"),
     ("triages", "number"),
+    ("previews", "number"),
     ("runs", "target_number"),
 ];
 

@@ -19,6 +19,7 @@ fn new_run() -> NewRun {
     let order = RunOrder {
         repo_id: "repo".into(),
         action: forq_shared::ActionKind::Implement,
+        git_ref: None,
         strategy: Some(strategy),
         agent: Some("forq".into()),
         funding,

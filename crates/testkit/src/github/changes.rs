@@ -239,7 +239,7 @@ impl World {
             self.repos[index].pushed_at = now();
             let moved = json!({ "before": old.unwrap_or(&none), "after": new.unwrap_or(&none) });
             let push = json!({ "ref": format!("refs/heads/{name}"), "created": old.is_none(), "deleted": new.is_none(), "commits": [] });
-            self.tell(index, by, "push", merged(push, moved.clone()));
+            self.tell(index, by, "push", merged(push, moved));
 
             let open = self.repos[index]
                 .pulls()
@@ -249,16 +249,21 @@ impl World {
                     self.set_closed(index, by, number, true);
                     continue;
                 };
-                self.repos[index].issue_mut(number).pull_mut().head.sha.clone_from(sha);
-                self.repos[index].point_pull_ref(number);
-                self.touch(
-                    index,
-                    by,
-                    number,
-                    merged(json!({ "action": "synchronize" }), moved.clone()),
-                );
+                self.move_head(index, by, number, sha);
             }
         }
+    }
+
+    pub fn move_head(&mut self, index: usize, by: &str, number: u32, sha: &str) {
+        let head = &mut self.repos[index].issue_mut(number).pull_mut().head.sha;
+        let before = std::mem::replace(head, sha.to_owned());
+        self.repos[index].point_pull_ref(number);
+        self.touch(
+            index,
+            by,
+            number,
+            json!({ "action": "synchronize", "before": before, "after": sha }),
+        );
     }
 
     pub fn merge(&mut self, index: usize, by: &str, number: u32) {

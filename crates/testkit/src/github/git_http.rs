@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
 
 use super::Shared;
 use super::credentials::{BOT, Identity};
@@ -23,11 +24,29 @@ pub fn serve(shared: &Shared, call: &Call, full_name: &str, rest: &str) -> Reply
     };
     let root = world.repos[repo].bare.path.clone();
     drop(world);
+    if let Some(object) = rest.strip_prefix("info/lfs/objects/") {
+        return large_files(&root, call, object);
+    }
     let reply = backend(&root, call, rest);
     if rest == "git-receive-pack" {
         shared.lock().notice_pushes(repo, BOT);
     }
     reply
+}
+
+/// The download half of Git LFS's batch API.
+fn large_files(root: &Path, call: &Call, object: &str) -> Reply {
+    if let Ok(body) = std::fs::read(root.join(format!("lfs-{object}"))) {
+        return Reply { status: 200, headers: Vec::new(), body };
+    }
+    let mut batch: Value = serde_json::from_slice(&call.body).unwrap_or_default();
+    let folder =
+        format!("http://{}{}", call.header("host"), call.uri.path().trim_end_matches("batch"));
+    for wanted in batch["objects"].as_array_mut().into_iter().flatten() {
+        let href = format!("{folder}{}", wanted["oid"].as_str().unwrap());
+        wanted["actions"] = json!({ "download": { "href": href, "header": { "Authorization": call.header("authorization") } } });
+    }
+    Reply::json(200, &json!({ "objects": batch["objects"] }))
 }
 
 pub fn backend(root: &Path, call: &Call, rest: &str) -> Reply {

@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Shared;
+use super::bare::Bare;
+use super::world::{Branch, Pull};
 use super::world::{Check, Issue, Remark, Review, now};
 
 /// Does whatever names no one.
@@ -118,6 +120,45 @@ impl HubRepo {
         commit
     }
 
+    /// From someone's fork: its commit is only under `refs/pull/`. It gives the number.
+    pub fn open_pull(&self, by: &str, files: &[(&str, &str)]) -> u32 {
+        let mut world = self.world.lock();
+        let repo = &world.repos[self.index];
+        let base = Branch {
+            name: repo.default_branch.clone(),
+            sha: repo.branches[&repo.default_branch].clone(),
+        };
+        let head =
+            Branch { name: "in-a-fork".to_owned(), sha: in_a_fork(&repo.bare, &base.sha, files) };
+        let pull = Pull {
+            id: world.new_id(),
+            head,
+            base,
+            is_draft: false,
+            merge: None,
+            reviews: Vec::new(),
+        };
+        world.open_issue(self.index, by, "A change", "", Some(pull))
+    }
+
+    /// It gives the new head.
+    pub fn push_to_pull(&self, number: u32, files: &[(&str, &str)]) -> String {
+        let mut world = self.world.lock();
+        let repo = &world.repos[self.index];
+        let sha = in_a_fork(&repo.bare, &repo.issue(number).pull().head.sha, files);
+        world.move_head(self.index, MAINTAINER, number, &sha);
+        sha
+    }
+
+    /// Gives Git LFS an object under its SHA-256.
+    pub fn store_large_file(&self, id: &str, content: &str) {
+        std::fs::write(
+            self.world.lock().repos[self.index].bare.path.join(format!("lfs-{id}")),
+            content,
+        )
+        .unwrap();
+    }
+
     /// In the bare repository. Moving a branch counts as a push.
     pub fn git(&self, args: &[&str]) -> String {
         let mut world = self.world.lock();
@@ -144,4 +185,10 @@ impl HubRepo {
         let repo = &world.repos[self.index];
         repo.pulls().map(|issue| world.pull_json(repo, issue)).collect()
     }
+}
+
+fn in_a_fork(bare: &Bare, start: &str, files: &[(&str, &str)]) -> String {
+    let commit = bare.advance("in-a-fork", start, |copy| copy.commit(files));
+    bare.git(&["branch", "-D", "in-a-fork"]);
+    commit
 }

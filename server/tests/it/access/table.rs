@@ -22,6 +22,7 @@ fn expected(need: &str) -> [u16; 4] {
         "signed-in" => [401, 200, 200, 200],
         "alices" => [401, 404, 404, 200],
         "read" => [401, 404, 200, 200],
+        "visit" => [401, 404, 303, 303],
         "write" => [401, 404, 403, LET_IN],
         "operator" => [401, 403, 403, 403],
         other => panic!("`{other}` is no need"),
@@ -48,9 +49,13 @@ async fn each_call_lets_in_exactly_those_who_may_make_it() {
     until("the run ends", async || alice.get(&of_run).await["finishedAt"].is_string()).await;
     let issue = json!({ "type": "issue", "number": 1 });
     let made = async |path, body| alice.post(path, body).await["id"].as_str().unwrap().to_owned();
+    let main = json!({ "type": "pr", "ref": "main" });
+    made("actions/preview", json!({ "repoId": team.calc, "target": main })).await;
+    let previews = alice.get(&format!("repos/{}/previews", team.calc)).await;
     let folder = team.forq.dir().display().to_string();
     let values = [
         ("{repo}", team.calc.clone()),
+        ("{preview}", previews["items"][0]["id"].as_str().unwrap().to_owned()),
         ("{run}", run.clone()),
         ("{batch}", batch.clone()),
         ("{agent}", "script".to_owned()),

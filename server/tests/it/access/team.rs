@@ -35,6 +35,10 @@ impl Team {
 
     pub async fn with_access_time(time: &str) -> Self {
         let (hub, project) = (StandInGitHub::start(), Project::calculator());
+        project.commit(&[(
+            "forq.yml",
+            "golden: {start: exit 1}\ntest: {command: python3 -m unittest}",
+        )]);
         let [calc, docs] = ["acme/calc", "acme/docs"].map(|name| hub.install(name, &project));
         calc.open_issue("alice", TITLE, "add(2, 3) gives -1");
         docs.open_issue("alice", "add is wrong", "add(2, 3) gives -1");

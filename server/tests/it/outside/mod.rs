@@ -1,11 +1,13 @@
-//! forq against real coding agents, and what others have written of GitHub.
+//! forq against real coding agents, and what others have written of GitHub and boxd.
 //! `scripts/test --all` installs them.
 
 mod agents;
+mod boxd;
 mod config_schema;
 mod description;
 mod emulate;
 mod gitea;
+mod lfs;
 mod openapi;
 mod steps;
 mod webhook_examples;

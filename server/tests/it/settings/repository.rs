@@ -33,8 +33,6 @@ fn each_value_says_where_it_came_from() {
     ] {
         assert_eq!(explained(&config, key), expected);
     }
-    let idle: Vec<_> = config.values.iter().filter(|it| !it.has_effect).map(|it| &it.key).collect();
-    assert_eq!(idle, ["golden.port"]);
     assert_eq!(
         (config.config.actions.width, config.commit),
         (8, project.git(&["rev-parse", "HEAD"]))

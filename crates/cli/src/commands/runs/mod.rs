@@ -185,7 +185,7 @@ async fn list(client: &Client, options: List, json: bool) -> Result<(), Failure>
             summary::state_of(run),
             date_and_time(run.created_at),
             cost::brief(run.cost_usd, run.usage),
-            format!("{}#{}", repo_name::of(&repos, &run.repo_id), run.target.number),
+            repo_name::of(&repos, &run.repo_id) + &run.subject(),
             line(run.title.as_deref().unwrap_or_default()),
         ]
     };

@@ -69,6 +69,7 @@ fn tables() -> Vec<TableCreateStatement> {
                 text("status"),
                 text("target_type"),
                 big_integer("target_number"),
+                text("target_ref"),
                 boolean_null("live"),
                 boolean("attended"),
                 text("queue"),
@@ -112,6 +113,8 @@ fn tables() -> Vec<TableCreateStatement> {
                 text("repo_id"),
                 text("commit_sha"),
                 text("hosts"),
+                text("lineage"),
+                big_integer("bytes"),
                 big_integer("built_at"),
                 big_integer("used_at"),
                 text_null("baseline_key"),
@@ -163,6 +166,22 @@ fn tables() -> Vec<TableCreateStatement> {
             &["id"],
             [big_integer("id"), boolean("paused"), big_integer("last_change")],
         ),
+        table("stored_configs", &["repo_id"], [text("repo_id"), text("yaml")]),
+        table(
+            "previews",
+            &["id"],
+            [
+                text("id"),
+                text("repo_id"),
+                big_integer("number"),
+                text("branch"),
+                text_null("commit_sha"),
+                boolean("is_public"),
+                text("run_id"),
+                big_integer("built_at"),
+                big_integer("expires_at"),
+            ],
+        ),
         table("golden_targets", &["repo_id"], [text("repo_id"), text("target")]),
         table("egress_hosts", &["repo_id", "host"], [text("repo_id"), text("host")]),
     ]
@@ -171,7 +190,9 @@ fn tables() -> Vec<TableCreateStatement> {
 fn indexes() -> Vec<IndexCreateStatement> {
     vec![
         index("repos", &["forge", "location"]).unique().take(),
-        index("runs", &["repo_id", "target_number", "action", "live"]).unique().take(),
+        index("runs", &["repo_id", "target_number", "action", "live", "target_ref"])
+            .unique()
+            .take(),
         index("runs", &["live", "attended", "queue", "repo_id", "id"]),
         index("runs", &["batch_id", "status"]),
         index("runs", &["batch_id", "id"]),
@@ -186,6 +207,7 @@ fn indexes() -> Vec<IndexCreateStatement> {
         index("day_spends", &["repo_id"]),
         index("batches", &["finished_at"]),
         index("request_keys", &["created_at"]),
+        index("previews", &["repo_id", "number", "branch"]).unique().take(),
         index("goldens", &["repo_id", "used_at"]),
     ]
 }

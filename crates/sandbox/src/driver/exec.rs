@@ -47,7 +47,7 @@ pub async fn follow(
     pipes: Pipes,
     command: Command,
     output: &mut dyn Output,
-    disk: &mut DiskWatch,
+    mut disk: Option<&mut DiskWatch>,
 ) -> io::Result<Exit> {
     let Pipes { mut stdin, stdout, stderr, listener } = pipes;
     let Command { stdin: mut input, timeout, max_output_bytes, gateway, .. } = command;
@@ -91,7 +91,10 @@ pub async fn follow(
                 None
             }
             () = &mut deadline, if is_running => Some(Limit::Time),
-            _ = disk_looks.tick(), if is_running => disk.is_exceeded().await.then_some(Limit::Disk),
+            _ = disk_looks.tick(), if is_running && disk.is_some() => match &mut disk {
+                Some(disk) => disk.is_exceeded().await.then_some(Limit::Disk),
+                None => None,
+            },
         };
         if exceeded.is_some() && stopped_at.is_none() {
             stopped_at = exceeded;

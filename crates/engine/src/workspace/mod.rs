@@ -3,34 +3,23 @@
 //! forq has a git folder of its own in the fork's home, so that nothing an agent does to
 //! `/workspace/.git` matters. It is not trusted either: whatever comes out is verified in another fork.
 
+mod attachments;
+mod history;
+
 use std::collections::BTreeSet;
 
 use forq_forge::plumbing::{content_request, nul_separated, read_changes, read_contents};
 use forq_forge::{Edits, RepoPath};
 use forq_sandbox::{Command, Fork, HOME, WORKSPACE};
 
+pub use self::attachments::attach;
+pub use self::history::{advance, seed};
 use crate::base::Base;
 use crate::{Error, Result};
 
 pub const SUMMARY: &str = ".forq/summary.md";
 pub const QUESTION: &str = ".forq/question.md";
 const MAX_PATCH_BYTES: u64 = 64 << 20;
-
-const SEED: &str = r#"
-    set -e
-    git init -q --bare --template= --object-format="$3" "$OWN"
-    git --git-dir="$OWN" index-pack --stdin >/dev/null
-    git init -q --template= --object-format="$3" --initial-branch="$2"
-    echo "$OWN/objects" >.git/objects/info/alternates
-    printf '[user]\n\tname = forq\n\temail = forq@localhost\n' >>.git/config
-    if [ -s /tmp/shallow ]; then cp /tmp/shallow .git/ && cp /tmp/shallow "$OWN/"; fi
-    git update-ref --stdin </tmp/refs
-    git reset -q --hard "$1"
-    # Caches that compare whole seconds, as Python's does, must see any later edit as newer.
-    git ls-files -z | xargs -0 -r touch -h -c -d "@$(($(date +%s) - 60))" --
-    git update-index -q --refresh
-    cp -p .git/index "$OWN/index"
-"#;
 
 const IGNORE: &str =
     r#"mkdir -p .forq .git/info "$OWN/info" && tee "$OWN/info/exclude" >.git/info/exclude"#;
@@ -89,18 +78,6 @@ async fn run(fork: &mut dyn Fork, command: Command) -> Result<Vec<u8>> {
     }
 }
 
-/// Checks the base out in an empty fork, with its history and tags and nothing later.
-pub async fn seed(fork: &mut dyn Fork, base: &Base, branch: &str) -> Result<()> {
-    let history = base.mirror.history(&base.commit).await?;
-    let refs: String =
-        history.tags.iter().map(|(name, id)| format!("create {name} {id}\n")).collect();
-    fork.write("/tmp/refs", refs.into_bytes()).await?;
-    fork.write("/tmp/shallow", history.shallow).await?;
-    let format = if base.commit.len() == 64 { "sha256" } else { "sha1" };
-    let pack = tokio::fs::File::from_std(history.pack);
-    run(fork, script(SEED).args([&base.commit, branch, format]).stdin(pack)).await.map(drop)
-}
-
 pub async fn seed_empty(fork: &mut dyn Fork) -> Result<()> {
     run(fork, script(SEED_EMPTY)).await.map(drop)
 }
@@ -119,7 +96,12 @@ async fn for_each(fork: &mut dyn Fork, text: &str, names: &[String]) -> Result<(
 }
 
 /// Call it between the install and the build, and hand the result to [`finish_golden`].
-pub async fn untracked(fork: &mut dyn Fork) -> Result<BTreeSet<Vec<u8>>> {
+pub async fn installed(fork: &mut dyn Fork) -> Result<BTreeSet<Vec<u8>>> {
+    let built = run(fork, script(r#"cat "$OWN/built" 2>/dev/null; true"#)).await?;
+    Ok(&untracked(fork).await? - &nul_separated(&built).map(<[u8]>::to_vec).collect())
+}
+
+async fn untracked(fork: &mut dyn Fork) -> Result<BTreeSet<Vec<u8>>> {
     let listed = run(fork, with_own_git("exec git ls-files -z -o --directory")).await?;
     Ok(nul_separated(&listed).map(<[u8]>::to_vec).collect())
 }

@@ -55,7 +55,7 @@ fn free_bytes(dir: &Path) -> u64 {
 }
 
 /// Follows no links, and opens no file.
-fn tree_bytes(root: PathBuf) -> u64 {
+pub fn tree_bytes(root: PathBuf) -> u64 {
     let (mut total, mut pending) = (0_u64, vec![root]);
     while let Some(dir) = pending.pop() {
         for entry in std::fs::read_dir(dir).into_iter().flatten().flatten() {
