@@ -25,7 +25,8 @@ export const test = base.extend<Fixtures>({
         if (["error", "warning"].includes(message.type())) seen.push(message.text());
       });
       page.on("request", (request) => {
-        if (!request.url().startsWith(forq.url("/"))) seen.push(`Asked for ${request.url()}`);
+        const url = request.url().replace(/^http:\/\/[pq][0-9a-f]+\.localhost/, "http://127.0.0.1");
+        if (!url.startsWith(forq.url("/"))) seen.push(`Asked for ${request.url()}`);
       });
       await use(expected);
       await page.goto("about:blank");

@@ -13,7 +13,7 @@ use crate::table::{Target, median, row};
 
 const ROUNDS: usize = 7;
 
-fn timed(mut command: Command) -> Duration {
+pub fn timed(mut command: Command) -> Duration {
     let started = Instant::now();
     Finished::from(command.output().unwrap()).exits(0);
     started.elapsed()

@@ -18,18 +18,22 @@ pub async fn measure() {
     }
 }
 
-async fn on_tree_of(files: u32) {
-    let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let sandbox = LocalSandbox::open(&LocalConfig {
-        root: dir.path().to_owned(),
+pub fn sandbox_in(root: &Path) -> LocalSandbox {
+    let config = LocalConfig {
+        root: root.to_owned(),
         guest_program: env!("CARGO_BIN_EXE_forq").into(),
         host_env: std::env::vars().collect(),
         private_dirs: Vec::new(),
         programs: Vec::new(),
         tools: vec![("tool".to_owned(), String::new())],
         limits: Limits::default(),
-    })
-    .unwrap();
+    };
+    LocalSandbox::open(&config).unwrap()
+}
+
+async fn on_tree_of(files: u32) {
+    let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let sandbox = sandbox_in(dir.path());
     // Ten files to a folder, as in a typical node_modules.
     let fill = r#"for d in $(seq $(($1 / 10))); do echo p$((d % 100))/d$d; done >/tmp/dirs; xargs mkdir -p </tmp/dirs
                   while read -r d; do for f in 0 1 2 3 4 5 6 7 8 9; do echo $d >$d/$f.js; done; done </tmp/dirs"#;
@@ -64,7 +68,7 @@ async fn on_tree_of(files: u32) {
     sandbox.settle().await;
 }
 
-async fn first_answer(sandbox: &dyn Sandbox, snapshot: &dyn Snapshot) -> Duration {
+pub async fn first_answer(sandbox: &dyn Sandbox, snapshot: &dyn Snapshot) -> Duration {
     let started = Instant::now();
     let mut fork = snapshot.fork().await.unwrap();
     let (_, output) = fork.capture(Command::new(["/bin/echo", "ready"])).await.unwrap();

@@ -7,6 +7,7 @@ mod events;
 mod fixes;
 mod forks;
 mod gitea;
+mod goldens;
 mod load;
 mod memory;
 mod pages;
@@ -32,6 +33,12 @@ async fn main() {
     }
     if is_wanted("batch") {
         fixes::batches();
+    }
+    if is_wanted("preview") {
+        goldens::previews().await;
+    }
+    if is_wanted("sync") {
+        goldens::many_syncs().await;
     }
     if is_wanted("pages") {
         pages::measure().await;
