@@ -25,14 +25,23 @@ struct App {
 }
 
 const APPS: [App; 2] = [
-    App { package: "ungit@1.5.30", main: "source/server.js", arguments: "--port=$PORT --ungitBindIp=127.0.0.1" },
-    App { package: "node-red@5.0.12", main: "red.js", arguments: "-p $PORT -u ~/flows --no-telemetry -D uiHost=127.0.0.1" },
+    App {
+        package: "ungit@1.5.30",
+        main: "source/server.js",
+        arguments: "--port=$PORT --ungitBindIp=127.0.0.1",
+    },
+    App {
+        package: "node-red@5.0.12",
+        main: "red.js",
+        arguments: "-p $PORT -u ~/flows --no-telemetry -D uiHost=127.0.0.1",
+    },
 ];
 
 /// The machine's mirrors and certificates.
 fn network_settings() -> impl Iterator<Item = (String, String)> {
     let registry = Command::new("npm").args(["config", "get", "registry"]).output().unwrap();
-    let registry = ("NPM_CONFIG_REGISTRY".to_owned(), Finished::from(registry).stdout.trim().to_owned());
+    let registry =
+        ("NPM_CONFIG_REGISTRY".to_owned(), Finished::from(registry).stdout.trim().to_owned());
     std::env::vars().filter(|(name, _)| name.contains("CERT")).chain([registry])
 }
 
@@ -57,7 +66,10 @@ impl App {
             self.package
         );
         timed(shell(&unpack, project.path(), home.path()));
-        let config = format!("golden:\n  install: {INSTALL}\n  start: {}\ntest:\n  command: 'true'\n", self.start());
+        let config = format!(
+            "golden:\n  install: {INSTALL}\n  start: {}\ntest:\n  command: 'true'\n",
+            self.start()
+        );
         project.commit(&[("forq.yml", &config), (".gitignore", "node_modules\n")]);
         project
     }
@@ -94,7 +106,8 @@ async fn page(server: &str, host: &str) {
 pub async fn previews() {
     for app in APPS {
         let project = app.repository();
-        let install = network_settings().fold(sample::forq(), |install, (name, value)| install.env(&name, value));
+        let install = network_settings()
+            .fold(sample::forq(), |install, (name, value)| install.env(&name, value));
         let install = install.env("FORQ_WATCH_EVERY", "1h");
         let server = install.serve();
         install.run(&["repos", "add", project.path_str()]).exits(0);
@@ -109,10 +122,16 @@ pub async fn previews() {
             app.change(&project);
             let (by_hand, start) = app.by_hand(&project).await;
             let started = Instant::now();
-            let run = install.run(&["preview", "calc", "--branch", &branch, "--public", "--json"]).exits(0).json();
-            page(&server.url, run["previewUrl"].as_str().unwrap().trim_start_matches("http://")).await;
+            let run = install
+                .run(&["preview", "calc", "--branch", &branch, "--public", "--json"])
+                .exits(0)
+                .json();
+            page(&server.url, run["previewUrl"].as_str().unwrap().trim_start_matches("http://"))
+                .await;
             rounds.push([started.elapsed(), by_hand, start, sync, rebuild]);
-            install.run(&["previews", "stop", run["result"]["previewId"].as_str().unwrap()]).exits(0);
+            install
+                .run(&["previews", "stop", run["result"]["previewId"].as_str().unwrap()])
+                .exits(0);
             project.git(&["switch", "-q", "main"]);
         }
         let [preview, by_hand, start, sync, rebuild] =
@@ -120,7 +139,13 @@ pub async fn previews() {
         let work = format!("A preview of {}", app.package);
         row(&work, preview, "clone, install and start", by_hand, Target::TimesBetter(10.0));
         row(&work, preview, "its start alone", start, Target::AtMost(1.5));
-        row(&format!("A sync of {}", app.package), sync, "a rebuild", rebuild, Target::TimesBetter(10.0));
+        row(
+            &format!("A sync of {}", app.package),
+            sync,
+            "a rebuild",
+            rebuild,
+            Target::TimesBetter(10.0),
+        );
     }
 }
 
@@ -140,9 +165,14 @@ pub async fn many_syncs() {
     let [fresh, worn] = [&fresh, &worn].map(Install::data_dir).map(|dir| dir.join("sandbox"));
     let mut goldens = Vec::new();
     for root in [fresh, worn] {
-        let names = std::fs::read_dir(root.join("goldens")).unwrap().map(|it| it.unwrap().file_name());
+        let names =
+            std::fs::read_dir(root.join("goldens")).unwrap().map(|it| it.unwrap().file_name());
         let (newest, sandbox) = (names.max().unwrap(), sandbox_in(&root));
-        goldens.push((sandbox.golden(newest.to_str().unwrap()).await.unwrap().unwrap(), sandbox, Vec::new()));
+        goldens.push((
+            sandbox.golden(newest.to_str().unwrap()).await.unwrap().unwrap(),
+            sandbox,
+            Vec::new(),
+        ));
     }
     for _ in 0..101 {
         for (golden, sandbox, times) in &mut goldens {

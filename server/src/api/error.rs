@@ -60,7 +60,10 @@ pub async fn envelop(request: Request, next: Next) -> Response {
     let method = request.method().clone();
     let response = next.run(request).await;
     let status = response.status();
-    if status.is_success() || response.extensions().get::<Enveloped>().is_some() {
+    if status.is_success()
+        || status.is_redirection()
+        || response.extensions().get::<Enveloped>().is_some()
+    {
         return response;
     }
     let body = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();

@@ -14,10 +14,12 @@ async fn a_speculative_run_is_proven_in_few_machines_that_never_see_a_key() {
     const MODEL_KEY: &str = "sk-never-in-a-machine";
     let model = StandInModel::start(|request| {
         match (request.turn(), request.prompt().starts_with("Stage: reproduce")) {
-            (0, true) => Reply::shell(REPRODUCE),
+            (0, true) => Reply::shell(format!(
+                "{REPRODUCE}echo '    def test_half(self): calc.half' >>test_add.py"
+            )),
             // Only a child of the first attempts finds both halves.
             (0, false) => Reply::shell(format!(
-                "if grep -q half calc.py; then {FIX} else echo '# half' >>calc.py; fi"
+                "if grep -q half calc.py; then {FIX} else echo 'half = 1' >>calc.py; fi"
             )),
             _ => Reply::text("Done."),
         }

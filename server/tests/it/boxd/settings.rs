@@ -15,9 +15,9 @@ async fn a_stored_key_moves_the_forks_and_the_goldens_do_not_stay_behind() {
     let status = || forq.run(&["boxd", "--json"]).exits(0).json();
     let local_goldens = || entries(&forq.data_dir().join("sandbox/goldens")).len();
     forq.run(&["golden", "sync"]).exits(0);
-    forq.run_with_stdin(&set, "bxd_wrong").exits(2).says("does not accept the key");
+    forq.run_with_stdin(&set, "bxd_wrong").exits(1).says("does not accept the key");
     forq.run_with_stdin(&["boxd", "set", "--base-url", "http://boxd.invalid"], KEY)
-        .exits(2)
+        .exits(1)
         .says("plain http");
     assert_eq!(
         (&status()["backend"], &status()["mock"], local_goldens()),
@@ -48,5 +48,5 @@ async fn when_boxd_refuses_the_status_says_so_and_nothing_runs_here_instead() {
     let status = desk.client.boxd_status().await.unwrap();
     assert_eq!((status.connected, status.mock, status.backend.as_str()), (false, true, "boxd"));
     desk.install.run(&["golden", "sync"]).exits(1).says("does not accept the key");
-    desk.install.run(&["boxd", "remove"]).exits(2).says("BOXD_API_KEY");
+    desk.install.run(&["boxd", "remove"]).exits(1).says("BOXD_API_KEY");
 }

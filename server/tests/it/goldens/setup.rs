@@ -43,8 +43,8 @@ fn an_agents_answer_counts_only_once_it_works_from_nothing() {
     install.run(&["golden", "use", run["id"].as_str().unwrap()]).exits(0);
     install.run(&["golden", "sync"]).exits(0).says("1 passed");
     install.run(&["golden", "forget"]).exits(0);
-    install.run(&["golden", "sync"]).exits(2);
+    install.run(&["golden", "sync"]).exits(1);
 
     project.commit(&[("forq.yml", "test: {command: 'true'}")]);
-    install.run(&["golden", "use", run["id"].as_str().unwrap()]).exits(2).says("forq.yml");
+    install.run(&["golden", "use", run["id"].as_str().unwrap()]).exits(1).says("forq.yml");
 }

@@ -59,5 +59,6 @@ fn the_official_client_works_with_the_stand_in() {
     let boxd = StandInBoxd::start();
     forq_testkit::Finished::from(python(include_str!("boxd_client.py"), &boxd).output().unwrap())
         .exits(0);
-    assert_eq!((boxd.world().used.len(), boxd.names().len()), (2, 0));
+    assert_eq!(boxd.names(), [""; 0]);
+    assert_eq!(boxd.world().used.len(), 2);
 }

@@ -73,12 +73,12 @@ async fn a_fix_is_previewed_by_its_issue_and_what_cannot_be_says_why() {
     let project = web_app();
     let desk =
         Desk::open(scripted(REPRODUCE, &format!("{FIX}printf fixed >page")), &project, 1).await;
-    desk.install.run(&["preview", "calc", "1"]).exits(2).says("has no fix");
-    desk.install.run(&["preview", "calc", "--branch", "absent"]).exits(2).says("absent");
+    desk.install.run(&["preview", "calc", "1"]).exits(1).says("has no fix");
+    desk.install.run(&["preview", "calc", "--branch", "absent"]).exits(1).says("absent");
     desk.ended(&desk.implement(1).await).await;
     desk.install.run(&["preview", "calc", "1"]).exits(0).says(".localhost:");
     assert_eq!(Visitor::let_in(&desk, &desk.previews().await[0].id).await.text("/").await, "fixed");
 
     project.commit(&[("forq.yml", "test: {command: python3 -m unittest}")]);
-    desk.install.run(&["preview", "calc", "1"]).exits(2).says("golden.start");
+    desk.install.run(&["preview", "calc", "1"]).exits(1).says("golden.start");
 }

@@ -19,7 +19,8 @@ async fn a_strangers_pull_request_is_served_with_no_secret_and_followed_until_it
     team.repo.comment("alice", pull, "/forq preview");
     let comment = team.status(pull, "**Preview:**").await;
     let preview = team.desk.previews().await.remove(0);
-    assert!(comment.contains(&preview.url) && team.run_count().await == 1);
+    assert!(comment.contains(&preview.url), "{comment}");
+    assert_eq!(team.desk.ended(&preview.run_id).await.asker.unwrap().login, "alice");
     assert_eq!(
         preview.commit,
         Some(team.repo.git(&["rev-parse", &format!("refs/pull/{pull}/head")]))
@@ -41,8 +42,9 @@ async fn a_close_in_the_middle_of_the_build_frees_its_fork_with_no_webhook() {
     team.desk.stall_at("build");
     team.repo.comment("alice", pull, "/forq preview");
     until("it builds", async || (team.desk.stalled_processes() > 0).then_some(())).await;
+    let run = team.desk.previews().await.remove(0).run_id;
     team.repo.close(pull);
     until("its processes end", async || (team.desk.stalled_processes() == 0).then_some(())).await;
-    assert_eq!(team.run(2).await.status, RunStatus::Aborted);
+    assert_eq!(team.desk.ended(&run).await.status, RunStatus::Aborted);
     until("it is gone", async || team.desk.previews().await.is_empty().then_some(())).await;
 }
