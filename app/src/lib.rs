@@ -30,8 +30,8 @@ use leptos_router::path;
 use layout::AppLayout;
 pub use ui::ticked;
 use views::{
-    GoldenView, NotFoundView, QueueView, RepoOverviewView, RepoSettingsView, ReposView,
-    RunDetailView, RunsView, SettingsView, TriageView,
+    BacklogView, GoldenView, NotFoundView, QueueView, RepoOverviewView, RepoSettingsView,
+    ReposView, RunDetailView, RunsView, SettingsView, TriageView,
 };
 
 #[component]
@@ -45,6 +45,7 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/repos/:id") view=RepoOverviewView />
                     <Route path=path!("/repos/:id/triage") view=TriageView />
                     <Route path=path!("/repos/:id/queue") view=QueueView />
+                    <Route path=path!("/repos/:id/backlog") view=BacklogView />
                     <Route path=path!("/repos/:id/golden") view=GoldenView />
                     <Route path=path!("/repos/:id/settings") view=RepoSettingsView />
                     <Route path=path!("/settings") view=SettingsView />

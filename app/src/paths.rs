@@ -30,19 +30,21 @@ pub enum RepoPage {
     Overview,
     Triage,
     Queue,
+    Backlog,
     Golden,
     Settings,
 }
 
 impl RepoPage {
-    pub const ALL: [Self; 5] =
-        [Self::Overview, Self::Triage, Self::Queue, Self::Golden, Self::Settings];
+    pub const ALL: [Self; 6] =
+        [Self::Overview, Self::Triage, Self::Queue, Self::Backlog, Self::Golden, Self::Settings];
 
     pub const fn name(self) -> &'static str {
         match self {
             Self::Overview => "Overview",
             Self::Triage => "Triage",
             Self::Queue => "Queue",
+            Self::Backlog => "Backlog",
             Self::Golden => "Golden",
             Self::Settings => "Settings",
         }
@@ -54,6 +56,7 @@ pub fn repo(repo: &RepoId, page: RepoPage) -> String {
         RepoPage::Overview => "",
         RepoPage::Triage => "/triage",
         RepoPage::Queue => "/queue",
+        RepoPage::Backlog => "/backlog",
         RepoPage::Golden => "/golden",
         RepoPage::Settings => "/settings",
     };

@@ -24,18 +24,29 @@ pub enum Show {
     Stopped,
     /// Triage has left them to a person.
     ToJudge,
+    /// By their saved reproductions.
+    Reproducing,
+    Fixed,
+    Regressed,
+    Flaky,
+    Stale,
     Open,
     Closed,
 }
 
 impl Show {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 13] = [
         Self::ToDo,
         Self::New,
         Self::Working,
         Self::NeedsYou,
         Self::Stopped,
         Self::ToJudge,
+        Self::Reproducing,
+        Self::Fixed,
+        Self::Regressed,
+        Self::Flaky,
+        Self::Stale,
         Self::Open,
         Self::Closed,
     ];
@@ -49,6 +60,11 @@ impl Show {
             Self::NeedsYou => ("needs_you", "Needs you"),
             Self::Stopped => ("stopped", "Failed or aborted"),
             Self::ToJudge => ("to_judge", "Yours to judge"),
+            Self::Reproducing => ("reproduces", "Reproduces"),
+            Self::Fixed => ("fixed", "Found fixed"),
+            Self::Regressed => ("regressed", "Regressed"),
+            Self::Flaky => ("flaky", "Flaky"),
+            Self::Stale => ("stale", "Stale"),
             Self::Open => ("open", "All open"),
             Self::Closed => ("closed", "Closed"),
         }
@@ -61,7 +77,7 @@ impl Show {
             Self::Working => Some(Progress::Working),
             Self::NeedsYou => Some(Progress::NeedsHuman),
             Self::Stopped => Some(Progress::Stopped),
-            Self::Open | Self::Closed => None,
+            _ => None,
         }
     }
 }
@@ -119,7 +135,12 @@ impl QueueFilter {
 
 impl From<QueueFilter> for ListIssuesQuery {
     fn from(QueueFilter { pulls, show, search, label, sort }: QueueFilter) -> Self {
-        let state = if show == Show::Closed { IssueState::Closed } else { IssueState::Open };
+        let state = match show {
+            Show::Closed => IssueState::Closed,
+            // It has usually been closed since its fix.
+            Show::Regressed => IssueState::All,
+            _ => IssueState::Open,
+        };
         let progress = show.progress().filter(|_| !pulls);
         Self {
             state: Some(state),
@@ -127,6 +148,7 @@ impl From<QueueFilter> for ListIssuesQuery {
             search,
             progress,
             verdict: (show == Show::ToJudge).then_some(TriageSuggestedAction::NeedsHuman),
+            reproduction: show.names().0.parse().ok(),
             sort: Some(sort),
             cursor: None,
             limit: None,

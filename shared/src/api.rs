@@ -31,7 +31,7 @@ pub struct Paginated<T> {
 pub struct ListRunsQuery {
     pub repo_id: Option<RepoId>,
     pub batch_id: Option<BatchId>,
-    /// Without it or `batchId`, triage runs are left out: they would bury the fixes.
+    /// Without it or `batchId`, only fixes are listed: the other runs would bury them.
     pub action: Option<ActionKind>,
     pub status: Option<RunStatus>,
     /// Only runs that no other has continued, of issues that are open.
@@ -60,6 +60,9 @@ pub struct ImplementActionRequest {
     pub target: ActionTarget,
     pub strategy: Option<FixStrategy>,
     pub agent: Option<AgentId>,
+    /// Stops once the reproduction is red, and saved.
+    #[serde(default)]
+    pub reproduce_only: bool,
 }
 
 /// Replies to a run that has ended without a published proof. Each starts a new run, which continues it.

@@ -8,7 +8,7 @@ use crate::{
     RepoId, Run, TargetType, Timestamp, TokenUsage, TriageSuggestedAction,
 };
 
-/// Give `targets`, or `all`, or any of the filters `label`, `search`, `progress` and `verdict`.
+/// Give `targets`, or `all`, or any of the filters `label`, `search`, `progress`, `verdict` and `reproduction`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct BatchActionRequest {
@@ -23,6 +23,7 @@ pub struct BatchActionRequest {
     pub search: Option<String>,
     pub progress: Option<Progress>,
     pub verdict: Option<TriageSuggestedAction>,
+    pub reproduction: Option<crate::ReproductionState>,
     /// The order in which issues that are not named run; `oldest` by default.
     pub sort: Option<IssueSort>,
     /// Every open issue.
@@ -37,6 +38,9 @@ pub struct BatchActionRequest {
     /// For `implement`: each run ends early unless a model finds its issue worth fixing. By default,
     /// issues that are not named are treated so if `triage.auto` is set.
     pub triage_first: Option<bool>,
+    /// For `implement`: each run stops once its reproduction is red, and saved.
+    #[serde(default)]
+    pub reproduce_only: bool,
     pub strategy: Option<FixStrategy>,
     pub agent: Option<AgentId>,
     /// For the whole batch. Each run's and each day's budget hold as well.
@@ -62,6 +66,8 @@ impl BatchActionRequest {
             pulls: false,
             again: false,
             triage_first: None,
+            reproduce_only: false,
+            reproduction: None,
             strategy: None,
             agent: None,
             budget_usd: None,
@@ -79,6 +85,7 @@ impl BatchActionRequest {
             agent: plan.agent.clone(),
             strategy: plan.strategy,
             budget_usd: self.budget_usd,
+            reproduce_only: self.reproduce_only,
             dry_run: false,
             ..Self::new(self.repo_id, plan.action)
         }
@@ -130,6 +137,8 @@ wire_enum!(SkipReason {
     NeedsHuman = "needs_human",
     Triaged = "triaged",
     AdvisedAgainst = "advised_against",
+    Fixed = "fixed",
+    Reproduced = "reproduced",
 });
 
 impl SkipReason {
@@ -139,6 +148,8 @@ impl SkipReason {
             Self::Closed => "is closed",
             Self::Published => "already has a branch",
             Self::NeedsHuman => "waits for a person",
+            Self::Fixed => "is fixed already",
+            Self::Reproduced => "has a reproduction",
             Self::Triaged => "is unchanged since its triage",
             Self::AdvisedAgainst => "was not found worth fixing by triage",
         }
@@ -171,7 +182,7 @@ pub struct RunCounts {
     pub working: u64,
     pub pr_opened: u64,
     pub needs_human: u64,
-    /// Ended with a triage verdict.
+    /// Ended with a triage verdict or a reproduction, or found a fix already on its way.
     pub completed: u64,
     pub aborted: u64,
     pub failed: u64,

@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::wire_enum::wire_enum;
 use crate::{
-    BatchId, GitHubActor, IssueNumber, Outcome, RepoId, RunId, RunStatus, Timestamp, TriageMark,
+    BatchId, GitHubActor, IssueNumber, Outcome, RepoId, ReproductionState, RunId, RunStatus,
+    Timestamp, TriageMark,
 };
 
 wire_enum!(TargetType {
@@ -74,6 +75,7 @@ pub struct QueueItem {
     /// Triage runs do not count.
     pub latest_run: Option<LatestRun>,
     pub triage: Option<TriageMark>,
+    pub reproduction: Option<ReproductionState>,
     #[serde(flatten)]
     pub pull: Option<PullFields>,
 }

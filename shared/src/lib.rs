@@ -4,6 +4,8 @@
 
 mod access;
 mod api;
+mod backlog;
+mod backtest;
 mod batch;
 mod config;
 mod error;
@@ -32,6 +34,8 @@ mod wire_enum;
 
 pub use access::*;
 pub use api::*;
+pub use backlog::*;
+pub use backtest::*;
 pub use batch::*;
 pub use config::*;
 pub use error::*;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::wire_enum::wire_enum;
-use crate::{IssueState, RunStatus, Timestamp, TriageSuggestedAction};
+use crate::{IssueState, ReproductionState, RunStatus, Timestamp, TriageSuggestedAction};
 
 wire_enum!(
     /// How far an issue's latest run has got.
@@ -56,6 +56,7 @@ pub struct ListIssuesQuery {
     pub progress: Option<Progress>,
     /// What triage advises.
     pub verdict: Option<TriageSuggestedAction>,
+    pub reproduction: Option<ReproductionState>,
     pub sort: Option<IssueSort>,
     pub cursor: Option<String>,
     pub limit: Option<u32>,

@@ -15,6 +15,13 @@ wire_enum!(ActionKind {
     Sync = "sync",
     /// Works out how the repository is installed, tested and started.
     Setup = "setup",
+    /// Reruns the saved reproductions.
+    Sweep = "sweep",
+    /// Runs pull requests, alone and together.
+    Check = "check",
+    Backtest = "backtest",
+    /// One agent's try at one past fix, in a backtest.
+    Replay = "replay",
 });
 
 wire_enum!(FixStrategy {
@@ -34,6 +41,10 @@ wire_enum!(Outcome {
     NoChange = "no_change",
     Question = "question",
     OverBudget = "over_budget",
+    /// No more was asked for.
+    Reproduced = "reproduced",
+    /// An open pull request fixes it already.
+    Covered = "covered",
 });
 
 wire_enum!(
@@ -134,6 +145,8 @@ pub struct RunResult {
     pub dropped: Vec<DroppedEdit>,
     pub evidence: Option<Evidence>,
     pub receipt: Option<Receipt>,
+    /// Other open issues whose reproductions the proven patch turns green.
+    pub also_fixes: Vec<IssueNumber>,
     pub triage: Option<TriageVerdict>,
     pub setup: Option<Setup>,
     pub preview_id: Option<PreviewId>,

@@ -60,7 +60,7 @@ pub struct TriageVerdict {
 impl TriageVerdict {
     pub fn advice(&self) -> String {
         match (self.proposal(), self.duplicate_of) {
-            _ if self.model.is_none() => "Not judged".to_owned(),
+            (None, _) if self.model.is_none() => "Not judged".to_owned(),
             (Some(ProposalKind::Duplicate), Some(original)) => format!("Duplicate of #{original}"),
             _ => self.suggested_action.advice().to_owned(),
         }

@@ -49,7 +49,8 @@ impl RunReport {
         let is_proven = run.outcome() == Some(forq_shared::Outcome::Proven);
         let offer = (is_proven && caller.may_preview(&run.repo_id).await?)
             .then(|| crate::views::golden::controls::offer_preview(&run));
-        let mut findings = run.result.as_mut().map(|result| findings::of_run(result, whole, offer));
+        let mut findings =
+            run.result.as_mut().map(|result| findings::of_run(&run.repo_id, result, whole, offer));
         let receipt = run.result.as_mut().and_then(|result| result.receipt.take());
         if let Some((findings, verdict)) = findings.as_mut().zip(run.verdict()) {
             let drawn = super::triage::draw_verdict(caller, &run.repo_id, verdict.clone());
@@ -180,7 +181,13 @@ pub async fn get_runs_page(query: ListRunsQuery) -> Result<RunsPage, Failure> {
 #[server(prefix = "/_fn", endpoint = "start_fix")]
 pub async fn start_fix(repo: RepoId, issue: IssueNumber) -> Result<(), Failure> {
     let target = ActionTarget::issue(issue);
-    let request = ImplementActionRequest { repo_id: repo, target, strategy: None, agent: None };
+    let request = ImplementActionRequest {
+        repo_id: repo,
+        target,
+        strategy: None,
+        agent: None,
+        reproduce_only: false,
+    };
     as_caller(async |caller| caller.implement(request).await).await.map(go_to)
 }
 

@@ -128,18 +128,30 @@ async fn all_labels(caller: &Caller, repo: &RepoId) -> Result<Vec<RunId>, Error>
     }
 }
 
-/// A triage of one issue, or else a preview of it.
+/// A triage of one issue, or else its preview or its reproduction.
 #[server(prefix = "/_fn", endpoint = "start_aside")]
 pub async fn start_aside(
     repo: RepoId,
     issue: IssueNumber,
     #[server(default)] preview: bool,
+    #[server(default)] reproduce: bool,
 ) -> Result<(), Failure> {
     let (repo_id, target) = (repo, ActionTarget::issue(issue));
     let start = async |caller: Caller| match preview {
         true => {
             caller
                 .preview(forq_shared::PreviewActionRequest { repo_id, target, public: false })
+                .await
+        }
+        false if reproduce => {
+            caller
+                .implement(forq_shared::ImplementActionRequest {
+                    repo_id,
+                    target,
+                    strategy: None,
+                    agent: None,
+                    reproduce_only: true,
+                })
                 .await
         }
         false => caller.triage(TriageActionRequest { repo_id, target }).await,

@@ -96,14 +96,15 @@ impl Choice {
             return Ok(caller.start_batch(named(issues)?).await?.plan.into());
         }
         // A filter skips what has a branch or a question, where naming it would run it again.
-        let ListIssuesQuery { label, search, progress, verdict, sort, .. } =
+        let ListIssuesQuery { label, search, progress, verdict, reproduction, sort, .. } =
             self.filter.clone().into();
-        let all = progress.is_none() && !self.filter.is_narrowed();
+        let all = progress.is_none() && reproduction.is_none() && !self.filter.is_narrowed();
         let filtered = BatchActionRequest {
             label,
             search,
             progress,
             verdict,
+            reproduction,
             sort,
             all,
             ..named(&Numbers::default())?
@@ -174,7 +175,7 @@ impl From<BatchPlan> for BatchPreview {
 }
 
 #[cfg(feature = "ssr")]
-fn dollars(typed: Option<&str>) -> Result<Option<f64>, Error> {
+pub(super) fn dollars(typed: Option<&str>) -> Result<Option<f64>, Error> {
     let not_an_amount =
         |_| Error::BadRequest("A budget is an amount in US dollars, such as 5 or 2.50.".to_owned());
     let typed = typed.map(str::trim).filter(|typed| !typed.is_empty());
@@ -239,11 +240,13 @@ pub async fn start_batch(
     budget: Option<String>,
     key: String,
     #[server(default)] triage_first: bool,
+    #[server(default)] reproduce_only: bool,
     from: String,
 ) -> Result<(), Failure> {
     as_caller(async |caller| {
         let batch = batch_of(repo.clone(), &issues, budget.as_deref())?;
-        let batch = BatchActionRequest { triage_first: Some(triage_first), ..batch };
+        let batch =
+            BatchActionRequest { triage_first: Some(triage_first), reproduce_only, ..batch };
         caller.with_idempotency_key(&key)?.start_batch(batch).await
     })
     .await?;

@@ -40,6 +40,7 @@ pub const PLACES: &[Place] = &[
     place(Some("r"), "Runs", Glyph::Pulse, Target::Path(paths::RUNS)),
     place(Some("n"), "Needs you", Glyph::Question, Target::NeedsYou),
     place(Some("s"), "Settings", Glyph::Sliders, Target::Path(paths::SETTINGS)),
+    place(None, "Backlog", Glyph::Retry, Target::Repo(RepoPage::Backlog)),
     place(None, "Golden", Glyph::Layers, Target::Repo(RepoPage::Golden)),
     place(None, "Repository settings", Glyph::Sliders, Target::Repo(RepoPage::Settings)),
 ];

@@ -77,7 +77,11 @@ pub const fn status_label(status: RunStatus, outcome: Option<Outcome>) -> &'stat
         _ if is_held_fix(status, outcome) => "Verified, waits for you",
         RunStatus::NeedsHuman if matches!(outcome, Some(Outcome::OverBudget)) => "Over budget",
         RunStatus::NeedsHuman => "Needs you",
-        RunStatus::Completed => "Completed",
+        RunStatus::Completed => match outcome {
+            Some(Outcome::Reproduced) => "Reproduced",
+            Some(Outcome::Covered) => "Has a fix elsewhere",
+            _ => "Completed",
+        },
         RunStatus::Aborted => "Aborted",
         RunStatus::Failed => "Failed",
     }

@@ -2,6 +2,8 @@
 
 mod activity;
 mod approve;
+#[cfg(feature = "ssr")]
+pub mod backlog;
 mod burndown;
 pub mod github;
 pub mod golden;
@@ -15,12 +17,12 @@ mod repos;
 pub mod run;
 mod runs;
 pub mod settings;
+pub mod sheet_page;
 #[cfg(feature = "ssr")]
 mod sign_in;
 pub mod triage;
 
 pub use github::GitHubSettings;
-pub use golden::GoldenView;
 pub use not_found::NotFoundView;
 pub use overview::RepoOverviewView;
 pub use queue::{LastChanges, QueueView};
@@ -29,6 +31,7 @@ pub use repos::ReposView;
 pub use run::RunDetailView;
 pub use runs::RunsView;
 pub use settings::SettingsView;
+pub use sheet_page::{BacklogView, GoldenView};
 #[cfg(feature = "ssr")]
 pub use sign_in::SignInView;
 pub use triage::TriageView;

@@ -7,7 +7,7 @@ use std::{fs, io};
 use crate::DemoError;
 
 struct Commit {
-    date: &'static str,
+    days_ago: i64,
     subject: &'static str,
     /// Paths and contents.
     files: &'static [(&'static str, &'static str)],
@@ -17,9 +17,9 @@ macro_rules! app_files {
     ($($path:literal),*) => { &[$(($path, include_str!(concat!("../app/", $path)))),*] };
 }
 
-const HISTORY: [Commit; 5] = [
+const HISTORY: [Commit; 8] = [
     Commit {
-        date: "2025-03-08T10:12:00Z",
+        days_ago: 120,
         subject: "Read and write amounts and dates",
         files: app_files![
             ".gitignore",
@@ -29,7 +29,7 @@ const HISTORY: [Commit; 5] = [
         ],
     },
     Commit {
-        date: "2025-03-09T16:40:00Z",
+        days_ago: 119,
         subject: "Keep the books and settle up",
         files: app_files![
             "halfsies/ledger.py",
@@ -41,15 +41,14 @@ const HISTORY: [Commit; 5] = [
         ],
     },
     Commit {
-        date: "2025-03-22T11:05:00Z",
+        days_ago: 106,
         subject: "Add totals, search and an export",
         files: app_files!["halfsies/listing.py", "halfsies/reports.py", "tests/test_reports.py"],
     },
     Commit {
-        date: "2025-04-05T19:27:00Z",
+        days_ago: 92,
         subject: "Put it on the web",
         files: app_files![
-            "README.md",
             "halfsies/__main__.py",
             "halfsies/home.html",
             "halfsies/pages.py",
@@ -57,22 +56,49 @@ const HISTORY: [Commit; 5] = [
             "tests/test_web.py"
         ],
     },
+    Commit { days_ago: 85, subject: "Set up forq", files: app_files!["AGENTS.md", "forq.yml"] },
+    // Between these two, the issue about 29 February was filed.
     Commit {
-        date: "2025-04-12T09:31:00Z",
-        subject: "Set up forq",
-        files: app_files!["AGENTS.md", "forq.yml"],
+        days_ago: 70,
+        subject: "Say which part of a date is wrong",
+        files: &[(
+            "halfsies/dates.py",
+            concat!(include_str!("../app/halfsies/dates.py"), include_str!("strict_dates.txt")),
+        )],
     },
+    Commit {
+        days_ago: 31,
+        subject: "Tidy up the date helpers",
+        files: app_files!["halfsies/dates.py"],
+    },
+    Commit { days_ago: 15, subject: "Explain how to run it", files: app_files!["README.md"] },
 ];
 
-/// A change that waits for review, to try a preview on.
-const PROPOSAL: Commit = Commit {
-    date: "2025-04-19T21:14:00Z",
-    subject: "Add a night theme",
-    files: &[(
-        "halfsies/home.html",
-        concat!(include_str!("../app/halfsies/home.html"), include_str!("night.html")),
-    )],
-};
+/// Two branches that wait for review. Each can be previewed, and they clash.
+const PROPOSALS: [(&str, Commit); 2] = [
+    (
+        "night-theme",
+        Commit {
+            days_ago: 6,
+            subject: "Add a night theme",
+            files: &[(
+                "halfsies/home.html",
+                concat!(include_str!("../app/halfsies/home.html"), include_str!("night.html")),
+            )],
+        },
+    ),
+    (
+        "forest-theme",
+        Commit {
+            days_ago: 3,
+            subject: "Make it green",
+            files: &[(
+                "halfsies/home.html",
+                concat!(include_str!("../app/halfsies/home.html"), include_str!("forest.html")),
+            )],
+        },
+    ),
+];
 
 /// Does nothing if `dir` is a repository already. Otherwise `dir` must be absent or empty.
 pub fn create_repository(dir: &Path) -> Result<(), DemoError> {
@@ -87,19 +113,22 @@ pub fn create_repository(dir: &Path) -> Result<(), DemoError> {
     let draft = draft.map_err(unwritable)?;
 
     run(git(draft.path()).args(["init", "--initial-branch=main"]))?;
-    let commit = |Commit { date, subject, files }| {
+    let commit = |Commit { days_ago, subject, files }| {
+        let date = (chrono::Utc::now() - chrono::TimeDelta::days(days_ago)).to_rfc3339();
         for (path, content) in files {
             write(&draft.path().join(path), content).map_err(unwritable)?;
         }
         run(git(draft.path()).args(["add", "--all"]))?;
         run(git(draft.path())
             .args(["commit", "--message", subject])
-            .envs([("GIT_AUTHOR_DATE", date), ("GIT_COMMITTER_DATE", date)]))
+            .envs([("GIT_AUTHOR_DATE", &date), ("GIT_COMMITTER_DATE", &date)]))
     };
     HISTORY.into_iter().try_for_each(commit)?;
-    run(git(draft.path()).args(["switch", "--create", "night-theme"]))?;
-    commit(PROPOSAL)?;
-    run(git(draft.path()).args(["switch", "main"]))?;
+    for (branch, proposal) in PROPOSALS {
+        run(git(draft.path()).args(["switch", "--create", branch]))?;
+        commit(proposal)?;
+        run(git(draft.path()).args(["switch", "main"]))?;
+    }
     fs::rename(draft.path(), &dir).map_err(unwritable)
 }
 

@@ -22,6 +22,10 @@ pub struct Base {
 impl Base {
     pub async fn load(forge: &dyn Forge, mirror: Mirror, commit: &str) -> Result<Self> {
         forge.fetch(&mirror, commit).await?;
+        Self::in_mirror(mirror, commit).await
+    }
+
+    pub async fn in_mirror(mirror: Mirror, commit: &str) -> Result<Self> {
         Ok(Self {
             files: mirror.list(commit).await?,
             commit: commit.to_owned(),

@@ -141,6 +141,10 @@ pub enum Error {
     Task(#[from] tokio::task::JoinError),
     #[error(transparent)]
     Forge(#[from] forq_forge::Error),
+    #[error("the backtest stops, since a replay failed: {0}")]
+    ReplayFailed(String),
+    #[error("{0} is not an open pull request into the golden's branch")]
+    NoSuchChange(String),
     #[error("{0}")]
     BackendStays(&'static str),
     #[error(transparent)]
@@ -229,6 +233,8 @@ impl Error {
             | Self::NoSetup(_)
             | Self::NoStartCommand
             | Self::Boxd(_)
+            | Self::ReplayFailed(_)
+            | Self::NoSuchChange(_)
             | Self::PreviewNotBuilt
             | Self::PreviewIsDown
             | Self::PreviewNeedsServer

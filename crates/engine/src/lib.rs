@@ -5,6 +5,8 @@
 mod agents;
 mod auth;
 mod backend;
+mod backlog;
+mod backtest;
 mod base;
 mod digest;
 mod doctor;

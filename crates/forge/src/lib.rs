@@ -1,5 +1,6 @@
 //! Where a repository's code comes from and its fixes go, and forq's own bare mirror of it.
 
+mod ancestry;
 mod attachments;
 mod error;
 mod git;
@@ -11,6 +12,7 @@ mod tree;
 
 use async_trait::async_trait;
 
+pub use ancestry::PlainCommit;
 pub use attachments::Submodule;
 pub use error::{Error, Result};
 pub use git::version as git_version;
@@ -27,6 +29,11 @@ pub trait Forge: Send + Sync {
     }
 
     async fn branches(&self) -> Result<Vec<String>>;
+
+    /// The branches that stand for pull requests, where there are none: those that `base` lacks, the latest first.
+    async fn unmerged(&self, _base: &str) -> Result<Vec<(String, forq_shared::Commit)>> {
+        Ok(Vec::new())
+    }
 
     /// The commit at the tip of a branch.
     async fn tip(&self, branch: &str) -> Result<String>;

@@ -117,6 +117,22 @@ impl Forge for LocalForge {
         mirror.fetch(&self.root, commit).await
     }
 
+    async fn unmerged(&self, base: &str) -> Result<Vec<(String, forq_shared::Commit)>> {
+        let options =
+            ["--sort=-committerdate", "--format=%(refname:lstrip=2) %(objectname) %(subject)"];
+        let listed = self
+            .git("for-each-ref")
+            .args(options)
+            .args(["--no-merged", base, "refs/heads"])
+            .text()
+            .await?;
+        let read = |line: &str| {
+            let mut words = line.splitn(3, ' ');
+            Some((words.next()?.to_owned(), crate::ancestry::commit(words.next()?, words.next()?)))
+        };
+        Ok(listed.lines().filter_map(read).collect())
+    }
+
     async fn pull_head(&self, number: forq_shared::IssueNumber) -> Result<String> {
         Err(Error::NoSuchPull(number))
     }

@@ -220,13 +220,14 @@ impl Mirror {
     pub async fn commit_tree(
         &self,
         tree: &str,
-        parent: &str,
+        parents: &[&str],
         message: &str,
         at: Timestamp,
     ) -> Result<String> {
         let who = format!("{IDENTITY} {} +0000", at.timestamp());
+        let parents: String = parents.iter().flat_map(|parent| ["parent ", parent, "\n"]).collect();
         let commit = format!(
-            "tree {tree}\nparent {parent}\nauthor {who}\ncommitter {who}\n\n{}",
+            "tree {tree}\n{parents}author {who}\ncommitter {who}\n\n{}",
             message.replace('\0', "")
         );
         let id = self

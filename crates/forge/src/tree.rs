@@ -56,7 +56,7 @@ impl FileMode {
     pub(crate) const ALL: [Self; 4] =
         [Self::Regular, Self::Executable, Self::Symlink, Self::Submodule];
 
-    pub(crate) fn octal(self) -> &'static str {
+    pub fn octal(self) -> &'static str {
         match self {
             Self::Regular => "100644",
             Self::Executable => "100755",

@@ -33,21 +33,24 @@ impl Lease {
 
 pub(crate) const SINGLES: &str = "";
 pub(crate) const READERS: &str = "readers";
+pub(crate) const CHORES: &str = "chores";
 pub(crate) const TRIAGES: &str = "triages";
 
 /// Runs that wait their turn in order: a batch, or the single requests of one repository's
-/// writers, or of its readers, or for triage.
+/// writers, or of its readers, or for triage, or its chores.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Line {
     pub repo: RepoId,
     pub batch: Option<BatchId>,
     pub of_readers: bool,
     pub is_triage: bool,
+    /// Long work that nobody is waiting for.
+    pub is_chore: bool,
 }
 
 impl Line {
     pub fn of_writers(repo: RepoId) -> Self {
-        Self { repo, batch: None, of_readers: false, is_triage: false }
+        Self { repo, batch: None, of_readers: false, is_triage: false, is_chore: false }
     }
 
     pub fn is_of_writers(&self) -> bool {
@@ -57,6 +60,7 @@ impl Line {
     fn queue(&self) -> &str {
         let singles = match self {
             Self { is_triage: true, .. } => TRIAGES,
+            Self { is_chore: true, .. } => CHORES,
             Self { of_readers: true, .. } => READERS,
             _ => SINGLES,
         };
@@ -74,12 +78,14 @@ pub struct Claim {
 impl Store {
     /// Those in which a single request waits.
     pub async fn lines_of_singles(&self) -> Result<Vec<Line>> {
-        let waiting = unleased(false).filter(run::Column::Queue.is_in([SINGLES, READERS, TRIAGES]));
+        let waiting =
+            unleased(false).filter(run::Column::Queue.is_in([SINGLES, READERS, TRIAGES, CHORES]));
         let lines = waiting.select_only().columns([run::Column::RepoId, run::Column::Queue]);
         let lines = lines.distinct().into_tuple::<(String, String)>().all(&self.reads).await?;
         let line = |(repo, queue): (String, String)| Line {
             of_readers: queue == READERS,
             is_triage: queue == TRIAGES,
+            is_chore: queue == CHORES,
             ..Line::of_writers(repo.into())
         };
         Ok(lines.into_iter().map(line).collect())

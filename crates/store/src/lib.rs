@@ -19,6 +19,7 @@ mod migrations;
 mod new_runs;
 mod nodes;
 mod previews;
+mod reports;
 mod repos;
 mod request_keys;
 mod retention;
@@ -36,8 +37,8 @@ pub use events::*;
 pub use github::*;
 pub use goldens::*;
 pub use issues::{
-    Approval, Edit, IssueCursor, IssueFilter, Mirrored, NewChange, NewVerdict, ProposalFilter,
-    StoredVerdict, TextCursor, WrittenText,
+    Approval, Cover, Edit, Finding, Frozen, IssueCursor, IssueFilter, KeptReproduction, Mirrored,
+    NewChange, NewVerdict, ProposalFilter, StoredVerdict, TextCursor, WrittenText,
 };
 pub use leases::{Claim, Lease, Line};
 pub use new_runs::{Created, NewBatch, NewRun, RunOrder};

@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::connect::Durability;
 use crate::control::Changes;
 use crate::entities::{batch, issue, run, run_detail, run_event};
-use crate::leases::{READERS, SINGLES, TRIAGES, grant};
+use crate::leases::{CHORES, READERS, SINGLES, TRIAGES, grant};
 use crate::runs::{save, to_run};
 use crate::{Claim, Error, Lease, Money, RequestKey, Result, Store, column, events, succession};
 
@@ -44,6 +44,7 @@ impl RunOrder {
     fn queue(&self) -> &'static str {
         match self.action {
             ActionKind::Triage => TRIAGES,
+            ActionKind::Sweep | ActionKind::Check | ActionKind::Backtest => CHORES,
             _ if self.asker.is_writer => SINGLES,
             _ => READERS,
         }

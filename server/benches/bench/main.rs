@@ -12,6 +12,7 @@ mod load;
 mod memory;
 mod pages;
 mod sample;
+mod sweep;
 mod table;
 mod tracker;
 mod triage;
@@ -39,6 +40,9 @@ async fn main() {
     }
     if is_wanted("sync") {
         goldens::many_syncs().await;
+    }
+    if is_wanted("sweep") {
+        sweep::measure();
     }
     if is_wanted("pages") {
         pages::measure().await;

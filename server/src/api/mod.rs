@@ -2,6 +2,7 @@
 
 mod access;
 mod actions;
+mod backlog;
 mod batches;
 mod boxd;
 mod error;
@@ -36,6 +37,7 @@ pub fn router() -> Router {
         .merge(repos::routes())
         .merge(goldens::routes())
         .merge(boxd::routes())
+        .merge(backlog::routes())
         .merge(previews::routes())
         .merge(issues::routes())
         .merge(actions::routes())

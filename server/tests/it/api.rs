@@ -45,7 +45,13 @@ pub async fn stocked(server: &Server, project: &Project) -> (Client, RepoId) {
 
 pub async fn implement(client: &Client, repo: &RepoId, agent: &str) -> Run {
     let (target, agent) = (ActionTarget::issue(1), Some(agent.into()));
-    let request = ImplementActionRequest { repo_id: repo.clone(), target, strategy: None, agent };
+    let request = ImplementActionRequest {
+        repo_id: repo.clone(),
+        target,
+        strategy: None,
+        agent,
+        reproduce_only: false,
+    };
     client.implement(&request).await.unwrap()
 }
 

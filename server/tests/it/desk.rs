@@ -101,6 +101,7 @@ impl Desk {
             target: ActionTarget::issue(number),
             strategy: None,
             agent: None,
+            reproduce_only: false,
         };
         self.client.implement(&request).await.unwrap().id
     }

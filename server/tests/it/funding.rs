@@ -85,8 +85,14 @@ impl Shop {
 
     async fn ask(&self, who: &Client, issue: IssueNumber) -> Result<Run, forq_client::Error> {
         let (repo_id, target) = (self.team.desk.repo.clone(), ActionTarget::issue(issue));
-        who.implement(&ImplementActionRequest { repo_id, target, strategy: None, agent: None })
-            .await
+        who.implement(&ImplementActionRequest {
+            repo_id,
+            target,
+            strategy: None,
+            agent: None,
+            reproduce_only: false,
+        })
+        .await
     }
 
     async fn fix(&self, who: &Client) -> Run {

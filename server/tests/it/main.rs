@@ -8,6 +8,7 @@ mod access;
 mod api;
 mod assets;
 mod auth;
+mod backlog;
 mod bad_input;
 mod batches;
 mod boxd;

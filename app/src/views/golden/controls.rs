@@ -23,10 +23,14 @@ pub enum Order {
     /// Of the branch in the form's field.
     Preview,
     Stop(PreviewId),
+    Sweep,
+    CheckPulls,
+    /// Within the budget in the form's field.
+    Backtest,
 }
 
 impl Order {
-    fn button(&self, name: &'static str) -> AnyView {
+    pub fn button(&self, name: &'static str) -> AnyView {
         let value = serde_json::to_string(self).unwrap_or_default();
         view! { <Button size=Size::Sm attr:name="order" attr:value=value>{name}</Button> }
             .into_any()
@@ -42,9 +46,7 @@ pub fn buttons(latest: Option<Run>, may_write: bool) -> AnyView {
             Order::SetUp.button("Work out the settings"),
         ]
     });
-    let run = latest.as_ref().map(|run| {
-        view! { <a class="run-link" href=paths::run(&run.id)>{format!("Last {}: ", run.action)} <StatusPill status=run.status outcome=None /></a> }
-    });
+    let run = latest.as_ref().map(last_run);
     // What detection found holds without being stored.
     let found =
         latest.and_then(|run| run.result).filter(|it| it.agent.is_some()).and_then(|it| it.setup);
@@ -107,8 +109,8 @@ pub fn previews(previews: Vec<Preview>, branches: Vec<String>, may_write: bool) 
 }
 
 /// Enter in the field presses a form's first button.
-pub fn default_button() -> AnyView {
-    let value = serde_json::to_string(&Order::Preview).unwrap_or_default();
+pub fn default_button(order: &Order) -> AnyView {
+    let value = serde_json::to_string(order).unwrap_or_default();
     view! { <button name="order" value=value hidden></button> }.into_any()
 }
 
@@ -135,4 +137,9 @@ pub fn offer_preview(run: &Run) -> AnyView {
         </Section>
     }
     .into_any()
+}
+
+pub fn last_run(run: &Run) -> AnyView {
+    let (href, name, status) = (paths::run(&run.id), format!("Last {}: ", run.action), run.status);
+    view! { <a class="run-link" href=href>{name} <StatusPill status outcome=None /></a> }.into_any()
 }

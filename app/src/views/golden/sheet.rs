@@ -19,7 +19,7 @@ pub fn draw(
     Drawn::of(view! {
         <div class="sheet with-aside">
             <div class="sheet-column">
-                {controls::default_button()}
+                {controls::default_button(&controls::Order::Preview)}
                 {state(golden)}
                 {controls::buttons(latest, may_write)}
                 {controls::previews(previews, branches, may_write)}

@@ -8,7 +8,7 @@ use crate::live::{Connection, Pacer, follow_changes, set_if_changed};
 
 pub fn refreshed<T, Read>(
     first: Snapshot<T>,
-    read: fn(RepoId) -> Read,
+    read: impl Fn(RepoId) -> Read + Copy + Send + Sync + 'static,
 ) -> (RwSignal<T>, Signal<Connection>)
 where
     T: PartialEq + Send + Sync + 'static,

@@ -105,6 +105,7 @@ fn burn(planner: Planner, shown: Option<Preview>) -> impl IntoView {
         <Hidden name="triage_first" value=triage_first />
         <Hidden name="issues" value=issues />
         <Button variant=Variant::Primary icon_left=Glyph::Play disabled loading=planner.start.pending() attr:data-key="b">"Burn down"</Button>
+        <Button disabled attr:name="reproduce_only" attr:value="true">"Reproduce only"</Button>
     }
 }
 

@@ -67,6 +67,11 @@ fn actions(queue: Queue, item: &QueueItem, labels: Memo<Vec<String>>) -> impl In
         if next.is_some() { (Variant::Secondary, "Run again") } else { (Variant::Primary, "Fix") };
     let has_code = item.kind == TargetType::Pr
         || item.latest_run.as_ref().is_some_and(|run| run.status == RunStatus::PrOpened);
+    let aside = if has_code {
+        Some(("preview", "Preview"))
+    } else {
+        fixable.then_some(("reproduce", "Reproduce only"))
+    };
     let may_triage = item.state == IssueState::Open && queue.rights.get_value().write;
     let (verb, name) = match item.state {
         IssueState::Closed => (Verb::Reopen, "Reopen"),
@@ -83,7 +88,7 @@ fn actions(queue: Queue, item: &QueueItem, labels: Memo<Vec<String>>) -> impl In
                     <Origin queue />
                     <Hidden name="issue" value=number />
                     <Button size=Size::Sm icon_left=Glyph::Search loading=queue.aside.pending() attr:data-key="t">"Triage"</Button>
-                    {has_code.then(|| view! { <Button size=Size::Sm icon_left=Glyph::Play loading=queue.aside.pending() attr:name="preview" attr:value="true">"Preview"</Button> })}
+                    {aside.map(|(name, text)| view! { <Button size=Size::Sm icon_left=Glyph::Play loading=queue.aside.pending() attr:name=name attr:value="true">{text}</Button> })}
                 </PostForm>
             })}
             <LabelButton queue id="label-issue" issues=Numbers(vec![number]) title=format!("Label #{number}") labels size=Size::Sm />

@@ -199,6 +199,9 @@ fn title(queue: Queue, item: &QueueItem) -> impl IntoView + use<> {
     let advice = item.triage.filter(|_| item.state == IssueState::Open).map(|mark| {
         view! { <span class="advice" title="By triage">{mark.to_string()}</span> }
     });
+    let reproduction = item.reproduction.map(|state| {
+        view! { <span class="advice" title="Its saved reproduction">{state.as_str()}</span> }
+    });
     let branch = item.pull.as_ref().map(|pull| {
         view! { <span class="branch"><Icon glyph=Glyph::Branch /> <span class="truncate">{visible(&pull.head_ref)}</span></span> }
     });
@@ -210,6 +213,7 @@ fn title(queue: Queue, item: &QueueItem) -> impl IntoView + use<> {
             <span class="labels"><Labels labels href=move |label| queue.path_labelled(label) /></span>
             {stage}
             {advice}
+            {reproduction}
             {branch}
             {comments}
         </div>

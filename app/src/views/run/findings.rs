@@ -13,7 +13,12 @@ use crate::ui::{CodeBlock, DiffStat, DiffView, Drawn, Section, Tone, Variant};
 use crate::views::golden::controls::links;
 
 /// Takes what it draws out of `result`. `whole` is the address of all that is cut to size.
-pub fn of_run(result: &mut RunResult, whole: String, offer: Option<AnyView>) -> Findings {
+pub fn of_run(
+    repo: &forq_shared::RepoId,
+    result: &mut RunResult,
+    whole: String,
+    offer: Option<AnyView>,
+) -> Findings {
     let (diff, measured) = (take_diff(result), result.evidence.take());
     let test_edits = result.test_edits.take().as_deref().map(Diff::parse);
     Findings {
@@ -26,6 +31,7 @@ pub fn of_run(result: &mut RunResult, whole: String, offer: Option<AnyView>) -> 
         sections: Some(Drawn::of((
             result.preview_id.clone().zip(result.preview_url.clone()).map(|(id, url)| view! { <Section title="Preview"><div class="golden-controls">{links(&id, url, Variant::Primary)}</div></Section> }),
             offer,
+            also_fixes(repo, &result.also_fixes),
             result.setup.take().map(|setup| view! { <Section title="forq.yml"><CodeBlock code=setup.yaml /></Section> }),
             measured.map(evidence),
             diff.map(|diff| changes(diff, whole, result.receipt.is_some())),
@@ -73,4 +79,10 @@ fn change(diff: &Diff) -> Option<AnyView> {
     (files > 0).then(|| {
         view! { <span>{counted(files, "file")}</span> <DiffStat added removed /> }.into_any()
     })
+}
+
+fn also_fixes(repo: &forq_shared::RepoId, issues: &[forq_shared::IssueNumber]) -> Option<AnyView> {
+    let links = crate::views::backlog::issue_links(repo, issues);
+    let why = "The reproduction of each fails without this patch, and passes with it.";
+    (!issues.is_empty()).then(|| view! { <Section title="Also fixes"><p>{links} <span class="weak">{why}</span></p></Section> }.into_any())
 }

@@ -16,7 +16,7 @@ mod verdict;
 
 use std::time::Duration;
 
-use forq_shared::{RunId, TreeNode, head};
+use forq_shared::{ActionKind, RunId, TreeNode, head};
 use leptos::prelude::*;
 
 use self::search::{Search, Selected};
@@ -67,7 +67,14 @@ fn content(page: RunPage, selected: Selected) -> impl IntoView {
     let subject = report.run.subject();
     let mut trail = vec![(visible(repo.title()), paths::repo(&repo.id, RepoPage::Overview))];
     match number {
-        0 => trail.push(("Golden".to_owned(), paths::repo(&repo.id, RepoPage::Golden))),
+        0 => {
+            let is_of_golden = matches!(
+                report.run.action,
+                ActionKind::Sync | ActionKind::Setup | ActionKind::Preview
+            );
+            let page = if is_of_golden { RepoPage::Golden } else { RepoPage::Backlog };
+            trail.push((page.name().to_owned(), paths::repo(&repo.id, page)));
+        }
         _ => trail.extend([
             ("Queue".to_owned(), paths::queue(&repo.id)),
             (subject.clone(), paths::issue(&repo.id, number)),

@@ -78,6 +78,9 @@ fn headline(report: &RunReport) -> (Tone, Glyph, &'static str) {
         (_, Some(Outcome::NoChange)) => (Tone::Warning, Glyph::Alert, "The agent changed nothing"),
         (_, Some(Outcome::OverBudget)) => (Tone::Warning, Glyph::Alert, "The budget ran out"),
         (_, Some(Outcome::Question)) => (Tone::Info, Glyph::Question, "The agent has a question"),
+        (status, outcome @ Some(Outcome::Reproduced | Outcome::Covered)) => {
+            (Tone::Neutral, Glyph::Check, status_label(status, outcome))
+        }
         (RunStatus::Completed, None) if report.run.is_triage() => {
             (Tone::Neutral, Glyph::Tag, "Triaged")
         }

@@ -28,13 +28,16 @@ pub struct Burndown {
     /// Triage each issue first, and fix only those found worth it [default: as triage.auto, unless named]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     triage: Option<bool>,
+    /// Stop each run once its reproduction is red, and saved
+    #[arg(long)]
+    reproduce_only: bool,
     #[command(flatten)]
     choice: AgentChoice,
 }
 
 impl Burndown {
     pub async fn run(self, connection: &Connection) -> Result<Exit, Failure> {
-        let Self { words, options, sort, triage, choice } = self;
+        let Self { words, options, sort, triage, reproduce_only, choice } = self;
         let (client, selection) = (&connection.client, Selection::parse(words)?);
         options.check(connection, selection.names_issues())?;
         let repo = repo_name::find_or_current(client, selection.repo.as_deref()).await?;
@@ -43,6 +46,7 @@ impl Burndown {
             targets: numbers.into_iter().map(ActionTarget::issue).collect(),
             sort,
             triage_first: triage,
+            reproduce_only,
             strategy: choice.strategy,
             agent: choice.agent,
             ..BatchActionRequest::new(repo.id.clone(), ActionKind::Implement)

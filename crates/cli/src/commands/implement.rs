@@ -27,6 +27,9 @@ pub struct Implement {
     /// The issue's number
     #[arg(value_parser = issue_number)]
     number: IssueNumber,
+    /// Stop once the reproduction is red, and saved
+    #[arg(long)]
+    reproduce_only: bool,
     #[command(flatten)]
     choice: AgentChoice,
     #[command(flatten)]
@@ -43,6 +46,7 @@ impl Implement {
             target: ActionTarget::issue(self.number),
             strategy: self.choice.strategy,
             agent: self.choice.agent,
+            reproduce_only: self.reproduce_only,
         };
         self.start
             .start(connection, async |client| client.implement(&request).await, self.json)

@@ -1,4 +1,5 @@
 mod audit;
+mod backlog;
 mod batch_start;
 mod batch_watch;
 mod batches;
@@ -88,6 +89,15 @@ pub enum Command {
     /// Fix many issues of the queue, within a budget
     #[command(override_usage = burndown::USAGE, after_help = burndown::EXAMPLES)]
     Burndown(burndown::Burndown),
+    /// Rerun the saved reproductions, and name the commits that fixed or broke them; it costs nothing
+    #[command(after_help = backlog::SWEEP_EXAMPLES)]
+    Sweep(backlog::Report),
+    /// Run the open pull requests: what each fixes and breaks, and in what order they merge
+    #[command(after_help = backlog::CHECK_EXAMPLES)]
+    Check(backlog::Check),
+    /// Have agents replay the repository's past fixes, and judge them by the real tests
+    #[command(after_help = backlog::BACKTEST_EXAMPLES)]
+    Backtest(backlog::Backtest),
     /// List, watch, pause, resume and abort batches
     #[command(after_help = batches::EXAMPLES)]
     Batches(Group<batches::Action>),
@@ -174,6 +184,9 @@ impl Command {
             Self::Runtimes(Group { action, json }) => {
                 return runtimes::run(client, action, json).await;
             }
+            Self::Sweep(report) => return report.sweep(connection).await,
+            Self::Check(check) => return check.run(connection).await,
+            Self::Backtest(backtest) => return backtest.run(connection).await,
             Self::Boxd(Group { action, json }) => boxd::run(client, action, json).await?,
             Self::Model(model) => model.run(client).await?,
             Self::Limits(limits) => limits.run(client).await?,

@@ -23,7 +23,7 @@ pub struct ProgressOptions {
 pub struct StartOptions {
     /// Start the run and return at once; needs `forq serve`
     #[arg(long)]
-    detach: bool,
+    pub detach: bool,
     #[command(flatten)]
     progress: ProgressOptions,
 }

@@ -1,5 +1,6 @@
 //! What people see. Every function here returns or writes text that is safe for a terminal.
 
+pub mod backlog;
 pub mod batch;
 pub mod board;
 pub mod checks;

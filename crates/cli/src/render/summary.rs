@@ -107,6 +107,8 @@ fn verdict(run: &Run) -> (Style, &'static str) {
         (_, Some(Outcome::NoChange)) => (CAUTION, "✗ No change"),
         (_, Some(Outcome::Question)) => (CAUTION, "? The agent has a question"),
         (_, Some(Outcome::OverBudget)) => (CAUTION, "✗ Over budget"),
+        (_, Some(Outcome::Reproduced)) => (GOOD, "✓ Reproduced"),
+        (_, Some(Outcome::Covered)) => (GOOD, "✓ A fix is already on its way"),
         (RunStatus::NeedsHuman, None) => (CAUTION, "? Needs a person"),
         (_, None) if run.is_triage() => (GOOD, "✓ Triaged"),
         (_, None) if !run.is_fix() => (GOOD, "✓ Ready"),
@@ -140,6 +142,7 @@ pub(super) fn add_result(facts: &mut Facts, result: &RunResult) {
     if let Some(evidence) = &result.evidence {
         add_evidence(facts, evidence);
     }
+    facts.add("Also fixes", forq_shared::issue_numbers(&result.also_fixes));
     let mut dropped: Vec<_> = result.dropped.iter().collect();
     dropped.sort_by_key(|edit| edit.reason == DropReason::Litter);
     let dropped = dropped.iter();

@@ -1,6 +1,7 @@
 //! One method for each endpoint.
 
 mod access;
+mod backlog;
 mod boxd;
 mod github;
 mod goldens;

@@ -18,7 +18,7 @@ fn the_repository_is_the_whole_app_and_is_made_once() {
         (true, String::new())
     );
     let state = "git branch --show-current; git rev-list --count HEAD; git status --porcelain";
-    assert_eq!(sh(&repo, state).1, "main\n5\n");
+    assert_eq!(sh(&repo, state).1, "main\n8\n");
 
     fs::write(repo.join("README.md"), "mine").unwrap();
     create_repository(&repo).unwrap();

@@ -300,6 +300,7 @@ impl Caller {
                     target: ActionTarget::issue(ask.number),
                     strategy: None,
                     agent: None,
+                    reproduce_only: false,
                 };
                 self.implement_from(request, job).await?;
             }

@@ -35,6 +35,9 @@ pub fn body(run: &Run, result: &RunResult, run_url: Option<String>) -> String {
     } else {
         format!("For #{issue}")
     }];
+    parts.extend(result.also_fixes.iter().map(|other| {
+        format!("Also fixes #{other}: its own reproduction fails without this change, and passes with it.")
+    }));
     parts.extend(cause.map(|cause| {
         format!(
             "### Cause and change, in the agent's words\n\n{}",

@@ -33,7 +33,7 @@ impl Engine {
     }
 
     /// From here on, the issue has a status comment.
-    pub(super) async fn show_status(
+    pub(crate) async fn show_status(
         &self,
         repo: &RepoId,
         issue: IssueNumber,
@@ -59,6 +59,7 @@ impl Engine {
                 .filter(|(_, run)| *run == latest)
                 .map(|(why, _)| format!("**Not started.** {why}")),
         );
+        paragraphs.extend(status.proof);
         if let Some(id) = &status.triage {
             paragraphs.push(triage_account(&self.store.run(id).await?));
         }
@@ -159,6 +160,8 @@ fn account(run: &Run) -> String {
             format!("**forq's agent has a question.** A maintainer's next comment here answers it.\n\n{question}")
         }
         (RunStatus::NeedsHuman, ..) => format!("**forq has no proven fix.** {reason}\n\nTo try again, write `/forq fix` and a hint."),
+        (RunStatus::Completed, _, Some(Outcome::Reproduced)) => "**forq has reproduced this.** `/forq fix` goes on from there.".to_owned(),
+        (RunStatus::Completed, _, Some(Outcome::Covered)) => format!("**An open pull request fixes this.** {reason}"),
         (RunStatus::Completed, ..) => "**forq has not tried to fix this,** on its triage's advice. `/forq fix` does.".to_owned(),
         (RunStatus::Aborted, ..) => "**forq was stopped.**".to_owned(),
         _ => "**forq's run failed.** Its dashboard has the cause. `/forq fix` tries again.".to_owned(),

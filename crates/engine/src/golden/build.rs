@@ -29,6 +29,8 @@ pub struct Builder<'a> {
     pub(super) log: &'a Log,
     /// See [`Lineage::steps`].
     pub(super) steps: String,
+    /// It says nothing of the repository's own golden.
+    pub(super) is_aside: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -42,7 +44,7 @@ impl<'a> Builder<'a> {
         let Recipe { install, build, env, .. } = &plan.recipe;
         let commands = serde_json::to_string(&(install, build, env))?;
         let steps = digest(&[LAYOUT_VERSION, engine.sandbox()?.fingerprint(), &commands], 32);
-        Ok(Self { engine, repo, base, plan, log, steps })
+        Ok(Self { engine, repo, base, plan, log, steps, is_aside: false })
     }
 
     fn commands(&self) -> Commands<'_> {
@@ -165,6 +167,7 @@ impl<'a> Builder<'a> {
             snapshot,
             baseline,
             flakiness: Default::default(),
+            merged_pulls: Default::default(),
         })
     }
 

@@ -1,6 +1,7 @@
 //! Goldens: a base with its dependencies installed and built, and its suite's baseline.
 
 mod build;
+mod checkout;
 mod lineage;
 pub mod setup;
 pub mod sync;
@@ -13,8 +14,8 @@ use forq_sandbox::Snapshot;
 use forq_shared::{GoldenStatus, Recipe, RepoId, short_sha};
 use forq_store::{GoldenTarget, Healthy};
 
-pub use self::build::{Builder, step_failed};
-pub use self::lineage::changes_dependencies;
+pub use self::build::Builder;
+pub use self::checkout::Lab;
 use crate::base::Base;
 use crate::engine::lock;
 use crate::log::Log;
@@ -32,6 +33,8 @@ pub struct Golden {
     pub snapshot: Arc<dyn Snapshot>,
     pub baseline: TestRun,
     pub flakiness: tokio::sync::Mutex<Flakiness>,
+    /// People's pull requests, merged into it. Each run of a batch tries the same ones.
+    pub merged_pulls: crate::backlog::Builds,
 }
 
 /// The base and the golden that each repository used last.
@@ -41,6 +44,8 @@ pub struct Goldens {
     latest: Mutex<HashMap<RepoId, Arc<Slot>>>,
     /// The last tip for which a sync was started unasked.
     tried: Mutex<HashMap<RepoId, String>>,
+    /// Likewise, the last commit that was looked at for a sweep.
+    pub swept: Mutex<HashMap<RepoId, String>>,
     /// A branch has moved.
     pub pushes: tokio::sync::Notify,
 }
@@ -84,6 +89,19 @@ impl Engine {
         self.open_golden(Builder::new(self, repo, base, plan, log).await?, false).await
     }
 
+    /// One for some other commit, which does not become the repository's.
+    pub(crate) async fn golden_aside(
+        &self,
+        repo: &RepoId,
+        base: Arc<Base>,
+        plan: &GoldenPlan,
+        log: &Log,
+    ) -> Result<Arc<Golden>> {
+        let builder =
+            Builder { is_aside: true, ..Builder::new(self, repo, base, plan, log).await? };
+        builder.open(false).await.map(Arc::new)
+    }
+
     /// With `afresh`, it is built from nothing even if there is one.
     async fn open_golden(&self, builder: Builder<'_>, afresh: bool) -> Result<Arc<Golden>> {
         let Builder { repo, base, plan, log, .. } = &builder;
@@ -119,6 +137,9 @@ enum State<'a> {
 
 impl Builder<'_> {
     async fn record(&self, state: State<'_>) -> Result<()> {
+        if self.is_aside {
+            return Ok(());
+        }
         let GoldenPlan { branch, recipe, .. } = self.plan.clone();
         let (store, commit) = (&self.engine.store, self.base.commit.clone());
         let before = store.golden_target(self.repo).await?;

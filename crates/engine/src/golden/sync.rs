@@ -33,6 +33,7 @@ impl Engine {
             report(self.tend_previews().await);
             for repo in self.store.repos().await.unwrap_or_default() {
                 report(self.sync_if_behind(&repo).await);
+                report(self.sweep_if_moved(&repo).await);
             }
         }
     }

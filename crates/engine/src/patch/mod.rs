@@ -15,6 +15,7 @@ pub use doctests::with_changed_doctests;
 pub use flags::flags;
 pub use litter::{is_cache, is_litter, is_own_litter};
 pub use roles::{Role, Roles, role_by_name};
+pub use rust_tests::Halves;
 pub use sort::{SortedFix, SortedTests, Sorter};
 
 /// Later edits win.

@@ -1,17 +1,13 @@
-//! From a commit to its running application. The commit may be a stranger's, so the commands are
-//! the default branch's, and an install reaches only hosts that a golden has reached.
+//! From a commit to its running application.
 
 use forq_shared::{LogSource, Repo, RunResult, RunStatus, short_sha};
 use forq_store::PreviewRecord;
 
 use super::Process;
-use crate::base::Base;
-use crate::golden::{changes_dependencies, step_failed};
+use crate::golden::Lab;
 use crate::log::Log;
-use crate::network::Network;
-use crate::proof::Commands;
 use crate::run::{Ending, Job, RunContext};
-use crate::{Engine, Error, Result, workspace};
+use crate::{Engine, Error, Result};
 
 pub async fn preview(context: &RunContext, job: &Job) -> Result<Ending> {
     let RunContext { engine, run, log, .. } = context;
@@ -63,39 +59,11 @@ impl Engine {
             (plan.golden.app.as_ref().ok_or(Error::NoStartCommand)?, &plan.golden.recipe);
         let base = self.base(&repo.id, forge.as_ref(), &plan.base_commit).await?;
         let golden = self.golden(&repo.id, base, &plan.golden, log).await?;
-        let mut fork = golden.snapshot.fork().await?;
-
         let commit = commit.unwrap_or(&golden.base.commit);
-        let head = Base::load(forge.as_ref(), self.mirror(&repo.id), commit).await?;
-        let changes = head.mirror.changes_between(&golden.base.commit, commit).await?;
-        let differ = forq_shared::counted(changes.len(), "file");
-        log.info(format!("Checking out {}, which differs in {differ}.", short_sha(commit))).await;
-        if !changes.is_empty() {
-            if recipe.build.is_some() && changes.iter().any(|(_, now)| now.is_none()) {
-                workspace::remove_build_output(fork.as_mut()).await?;
-            }
-            workspace::advance(fork.as_mut(), &head, &golden.base.commit, "preview").await?;
-            let known_hosts =
-                Network::only(self.store.egress_hosts(&repo.id).await?, &self.settings);
-            let remotes = (&known_hosts, repo.html_url.as_deref());
-            workspace::attach(fork.as_mut(), &head, forge.as_ref(), remotes, log).await?;
-            let install =
-                recipe.install.as_ref().filter(|_| changes_dependencies(&plan.golden, &changes));
-            let steps = [
-                (("install", "golden.install"), install, known_hosts.clone()),
-                (("build", "golden.build"), recipe.build.as_ref(), Network::closed(&self.settings)),
-            ];
-            let commands = Commands { settings: &self.settings, recipe, log };
-            for (names, command, network) in steps {
-                let Some(command) = command else { continue };
-                let result = commands
-                    .set_up(fork.as_mut(), command, &network, Some(LogSource::Golden))
-                    .await?;
-                if !result.passed() {
-                    return Err(step_failed(names, command, &result));
-                }
-            }
-        }
+        forge.fetch(&golden.base.mirror, commit).await?;
+        log.info(format!("Checking out {}.", short_sha(commit))).await;
+        let lab = Lab { engine: self, repo, golden: &golden, plan: &plan.golden, log };
+        let mut fork = lab.fork_at(commit, Some(LogSource::Golden)).await?;
         let public_url = if is_public { fork.publish().await? } else { None };
         let mut process = Process::start(self, fork, recipe, app, log).await?;
         process.public_url = public_url;

@@ -136,7 +136,7 @@ impl Commands<'_> {
         .into())
     }
 
-    async fn tests(
+    pub async fn tests(
         &self,
         fork: &mut dyn Fork,
         script: &str,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use forq_forge::{Edits, Revision};
 use forq_sandbox::Snapshot;
 use forq_shared::{Evidence, LogSource, Measurements, ResultDetail};
+use forq_suite::TestStatus::Failed;
 
 use super::judge::{self, Before};
 use super::{Prepared, Prover, Shortfall, TestRun};
@@ -28,6 +29,7 @@ pub struct NotRed {
     pub shortfall: Shortfall,
     pub revision: Revision,
     pub evidence: Evidence,
+    pub runs: [TestRun; 2],
 }
 
 impl Red {
@@ -46,6 +48,21 @@ impl Red {
     pub fn failing_tests(&self, golden: &Golden) -> u32 {
         let before = self.before(golden);
         before.regressions(&self.suite, &before.files).len().max(1) as u32
+    }
+
+    /// In both runs of the script, leaving out neighbours that have always failed if there are others.
+    pub fn tests_that_fail(&self, golden: &Golden) -> Vec<String> {
+        let [first, second] = &self.reproduction;
+        let failing =
+            first.with_status(Failed).filter(|test| second.status(test) == Some(Failed)).cloned();
+        let (old, own): (Vec<_>, Vec<_>) =
+            failing.partition(|test| golden.baseline.status(test) == Some(Failed));
+        if own.is_empty() { old } else { own }
+    }
+
+    pub fn fails_to_load(&self) -> bool {
+        self.build_failed
+            || self.reproduction.iter().any(|run| !run.report.load_failures.is_empty())
     }
 
     /// The end of what the reproduction printed.
@@ -73,6 +90,7 @@ impl Prover<'_> {
                 shortfall,
                 revision,
                 evidence: evidence(self.golden, &reproduction, None),
+                runs: reproduction,
             })));
         }
         let suite = self.commands().suite(snapshot.as_ref(), Some(LogSource::Test)).await?;
@@ -91,6 +109,7 @@ impl Prover<'_> {
                 shortfall,
                 evidence: red.evidence(self.golden),
                 revision: red.revision,
+                runs: red.reproduction,
             })));
         }
         self.log

@@ -8,9 +8,9 @@ use forq_store::Budgets;
 
 use super::{Job, Purse, RunContext, publish};
 use crate::agents::Agent;
-use crate::golden::Golden;
+use crate::golden::{Golden, Lab};
 use crate::log::Log;
-use crate::proof::Prover;
+use crate::proof::{Prover, Red};
 use crate::search::{Found, search};
 use crate::{Error, Result};
 
@@ -25,6 +25,16 @@ pub enum Ending {
     Completed(RunResult),
     /// With what there was by then.
     Failed(Error, RunResult),
+}
+
+impl Ending {
+    /// For a run that nobody will publish or reply to.
+    pub fn unpublished(self) -> Self {
+        match self {
+            Self::Committed(result) | Self::NeedsHuman(result) => Self::Completed(result),
+            other => other,
+        }
+    }
 }
 
 /// What a stage gives the next one, or how it ends.
@@ -126,7 +136,11 @@ pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
         .read_first(&["AGENTS.md", "CLAUDE.md"])
         .await?
         .map(|(_, text)| String::from_utf8_lossy(&text).into_owned());
-    let golden = engine.golden(&repo.id, base, &plan.golden, log).await?;
+    let golden = match run.is_fix() {
+        true => engine.golden(&repo.id, base, &plan.golden, log).await?,
+        false => engine.golden_aside(&repo.id, base, &plan.golden, log).await?,
+    };
+    let lab = Lab { engine, repo: &repo, golden: &golden, plan: &plan.golden, log };
     let budgets = context.budgets(&plan.funding).await?;
     let (node, guidance) = (NodeId::of_attempt(0), guidance.as_deref());
     let racers: Vec<_> = run.agent.iter().flat_map(AgentId::racers).collect();
@@ -143,11 +157,18 @@ pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
         node,
     };
 
+    if let Some(covered) = stages.covered_by_a_fix(job).await? {
+        return Ok(Ending::Completed(covered));
+    }
     stages.inherit_reproduction(job).await?;
+    stages.offer_saved_reproduction(job).await?;
     let red = match stages.reproduce(job).await? {
         Ok(red) => red,
         Err(result) => return Ok(stages.needs_human(*result)),
     };
+    if let Some(ending) = stages.stop_at_red(&lab, &red, job).await? {
+        return Ok(Ending::Completed(ending));
+    }
     let with_dropped = |result: RunResult, job: &Job| RunResult {
         dropped: [job.dropped.clone(), result.dropped].concat(),
         ..result
@@ -165,6 +186,8 @@ pub async fn implement(context: &RunContext, job: &mut Job) -> Result<Ending> {
                     ..result
                 }));
             }
+            let result =
+                RunResult { also_fixes: Box::pin(stages.also_fixed(&lab, &tree)).await?, ..result };
             let committed = publish::commit_proof(&stages, job, result, tree).await?;
             ready_to_publish(context, job, committed, "Publishing the verified tree").await
         }
@@ -227,6 +250,31 @@ impl Stages<'_> {
                 plan.actions.max_attempts,
             )
         })
+    }
+
+    /// An ending, if no fix is wanted or needed.
+    async fn stop_at_red(&self, lab: &Lab<'_>, red: &Red, job: &Job) -> Result<Option<RunResult>> {
+        let ending = match job.reproduces_only {
+            true => {
+                let reason = Some(
+                    "The reproduction is saved. Sweeps rerun it, and a fix starts from it."
+                        .to_owned(),
+                );
+                Some(RunResult {
+                    outcome: Some(Outcome::Reproduced),
+                    reason,
+                    ..RunResult::default()
+                })
+            }
+            false => Box::pin(self.covered_by_a_pull(lab, job)).await?,
+        };
+        let diff = job.reproduction.as_ref().map(|tests| tests.patch.clone());
+        Ok(ending.map(|it| RunResult {
+            diff,
+            evidence: Some(red.evidence(self.golden)),
+            dropped: job.dropped.clone(),
+            ..it
+        }))
     }
 
     fn needs_human(&self, result: RunResult) -> Ending {

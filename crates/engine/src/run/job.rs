@@ -19,6 +19,13 @@ pub struct Job {
     pub awaits_triage: bool,
     /// For a sync: from nothing.
     pub rebuilds: bool,
+    /// For a check of pull requests: only forq's, and no order.
+    pub checks_own_only: bool,
+    pub backtest: Option<forq_shared::BacktestRequest>,
+    /// It stops at red.
+    pub reproduces_only: bool,
+    /// It leaves the saved reproduction aside.
+    pub wants_new_reproduction: bool,
     /// For a preview.
     pub is_public: bool,
     /// What people said to the runs that this one continues, oldest first.

@@ -55,13 +55,18 @@ pub async fn commit_proof(
         .model
         .as_ref()
         .map_or_else(|| receipt.agent.to_string(), |model| format!("{} ({model})", receipt.agent));
+    let also: String =
+        result.also_fixes.iter().map(|other| format!("\nForq-Also-Fixes: {other}")).collect();
     let trailers =
-        format!("{link}\nWritten-By-Agent: {author}\nReplay-With: forq verify {}", run.id);
+        format!("{link}{also}\nWritten-By-Agent: {author}\nReplay-With: forq verify {}", run.id);
     let message = log.secrets.redact(&message("", issue, &result, &proof(&receipt), &trailers));
     let start = job.follow_up.as_ref().and_then(|follow_up| follow_up.start.as_ref());
     let parent = start.map_or(&receipt.base_commit, |start| &start.head);
-    let commit =
-        golden.base.mirror.commit_tree(&receipt.tree, parent, &message, receipt.created_at).await?;
+    let commit = golden
+        .base
+        .mirror
+        .commit_tree(&receipt.tree, &[parent], &message, receipt.created_at)
+        .await?;
     Ok(RunResult { commit: Some(commit), receipt: Some(receipt), ..result })
 }
 
@@ -84,7 +89,7 @@ pub async fn commit_draft(
     let message =
         context.log.secrets.redact(&message("[Unproven] ", issue, &result, &warning, &trailers));
     let commit =
-        Some(base.mirror.commit_tree(&tree, &base.commit, &message, chrono::Utc::now()).await?);
+        Some(base.mirror.commit_tree(&tree, &[&base.commit], &message, chrono::Utc::now()).await?);
     Ok(RunResult {
         outcome: Some(Outcome::Unproven),
         draft: true,

@@ -23,6 +23,7 @@ impl Stages<'_> {
         match &reproduced {
             Ok(red) => {
                 job.reproduction = job.unchecked_reproduction.take().or(job.reproduction.take());
+                self.save_reproduction(job, red).await?;
                 let diff = job.reproduction.as_ref().map(|reproduction| reproduction.patch.clone());
                 let (evidence, dropped) = (Some(red.evidence(self.golden)), job.dropped.clone());
                 let result = RunResult { diff, evidence, dropped, ..RunResult::default() };
@@ -139,7 +140,10 @@ impl Stages<'_> {
                     self.context.advance(RunStatus::Testing, SEEING_RED, job).await?;
                     match self.prover().see_red(tests, script.clone()).await? {
                         Ok(red) => return Ok(Ok(red)),
-                        Err(not_red) => self.not_reproduced(*not_red).await?,
+                        Err(not_red) => {
+                            self.save_for_a_look_back(job, &not_red.runs).await?;
+                            self.not_reproduced(*not_red).await?
+                        }
                     }
                 }
             };
@@ -157,7 +161,7 @@ impl Stages<'_> {
 
     async fn not_reproduced(
         &self,
-        NotRed { shortfall, revision, evidence }: NotRed,
+        NotRed { shortfall, revision, evidence, .. }: NotRed,
     ) -> Result<RunResult> {
         let base = &self.golden.base;
         let diff = Some(base.diff_to(&revision.tree).await?).filter(|diff| !diff.is_empty());

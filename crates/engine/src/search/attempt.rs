@@ -185,7 +185,7 @@ impl<'a> Attempts<'a> {
             (None, Some(patch)) => {
                 let tree = base.mirror.apply(&base.commit, patch).await?;
                 let commit =
-                    base.mirror.commit_tree(&tree, &base.commit, "", Default::default()).await?;
+                    base.mirror.commit_tree(&tree, &[&base.commit], "", Default::default()).await?;
                 workspace::check_out(fork.as_mut(), base, &red.revision.commit, &commit).await?;
             }
             (None, None) => {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use forq_shared::limits::MAX_BATCH_ISSUES;
 use forq_shared::{
     ActionKind, ActionTarget, BatchActionRequest, BatchId, IssueNumber, IssueSort, IssueState,
-    ListIssuesQuery, QueueItem, RunStatus, SkipReason, SkippedIssue, TargetType,
+    ListIssuesQuery, QueueItem, ReproductionState, RunStatus, SkipReason, SkippedIssue, TargetType,
     TriageSuggestedAction,
 };
 use forq_store::{IssueCursor, IssueFilter};
@@ -24,6 +24,7 @@ pub struct Choice {
 
 struct Rules {
     is_triage: bool,
+    reproduces_only: bool,
     /// An issue that is named is run again; one that only matches is not paid for twice.
     is_named: bool,
     /// Those whose verdict counts.
@@ -50,6 +51,12 @@ impl Rules {
             _ if self.is_named => None,
             _ if self.is_triage => is_judged.then_some(SkipReason::Triaged),
             (Some(RunStatus::PrOpened), _) => Some(SkipReason::Published),
+            _ if issue.reproduction == Some(ReproductionState::Fixed) => Some(SkipReason::Fixed),
+            _ if self.reproduces_only
+                && issue.reproduction.is_some_and(ReproductionState::is_red) =>
+            {
+                Some(SkipReason::Reproduced)
+            }
             (Some(RunStatus::NeedsHuman), _) => Some(SkipReason::NeedsHuman),
             (_, None | Some(TriageSuggestedAction::Implement)) => None,
             (_, Some(_)) => Some(SkipReason::AdvisedAgainst),
@@ -72,15 +79,19 @@ impl Rules {
 
 impl Caller {
     pub(super) async fn choose_issues(&self, request: &BatchActionRequest) -> Result<Choice> {
-        let BatchActionRequest { repo_id, label, search, progress, verdict, .. } = request;
+        let BatchActionRequest { repo_id, label, search, progress, verdict, reproduction, .. } =
+            request;
         let is_named = !request.targets.is_empty();
         let is_filled =
             |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
-        let is_filtered =
-            is_filled(label) || is_filled(search) || progress.is_some() || verdict.is_some();
+        let is_filtered = is_filled(label)
+            || is_filled(search)
+            || progress.is_some()
+            || verdict.is_some()
+            || reproduction.is_some();
         if [is_named, is_filtered, request.all].iter().filter(|way| **way).count() != 1 {
             return Err(Error::BadRequest(
-                "choose the issues by exactly one of `targets`, `all` and a filter (`label`, `search`, `progress`, `verdict`)".to_owned(),
+                "choose the issues by exactly one of `targets`, `all` and a filter (`label`, `search`, `progress`, `verdict`, `reproduction`)".to_owned(),
             ));
         }
         let is_triage = request.action == Some(ActionKind::Triage);
@@ -90,8 +101,16 @@ impl Caller {
         let judged =
             if heeds_verdicts { store.freshly_judged(repo_id).await? } else { HashSet::new() };
         let being_triaged = store.being_triaged(repo_id).await?;
-        let (rules, mut choice) =
-            (Rules { is_triage, is_named, judged, being_triaged }, Choice::default());
+        let (rules, mut choice) = (
+            Rules {
+                is_triage,
+                reproduces_only: request.reproduce_only,
+                is_named,
+                judged,
+                being_triaged,
+            },
+            Choice::default(),
+        );
         if is_named {
             rules.sort(self.named_issues(request, is_triage).await?, &mut choice)?;
             return Ok(choice);
@@ -101,6 +120,7 @@ impl Caller {
             search: search.clone(),
             progress: *progress,
             verdict: *verdict,
+            reproduction: *reproduction,
             sort: request.sort.or(Some(IssueSort::Oldest)),
             ..ListIssuesQuery::default()
         })?;

@@ -127,7 +127,11 @@ impl Caller {
         if let Some(why) = model.judge.as_ref().err().filter(|_| triage_first) {
             return Err(why.clone().into());
         }
-        let job = Job { awaits_triage: triage_first, ..Job::default() };
+        let job = Job {
+            awaits_triage: triage_first,
+            reproduces_only: request.reproduce_only,
+            ..Job::default()
+        };
         let order = approach.order(&repo.id, &job, key)?;
         Ok(Terms { order, tariff, budgets: engine.budgets(&plan.funding), triage_first })
     }
@@ -145,8 +149,13 @@ fn checked_action(request: &BatchActionRequest) -> Result<ActionKind> {
     let BatchActionRequest { agent, strategy, triage_first, pulls, again, .. } = request;
     let fault = match request.action.unwrap_or(ActionKind::Implement) {
         ActionKind::Implement if *pulls || *again => "only `triage` takes `pulls` and `again`",
-        ActionKind::Triage if agent.is_some() || strategy.is_some() || triage_first.is_some() => {
-            "`triage` takes no `agent`, `strategy` or `triageFirst`"
+        ActionKind::Triage
+            if agent.is_some()
+                || strategy.is_some()
+                || triage_first.is_some()
+                || request.reproduce_only =>
+        {
+            "`triage` takes no `agent`, `strategy`, `triageFirst` or `reproduceOnly`"
         }
         action @ (ActionKind::Implement | ActionKind::Triage) => return Ok(action),
         _ => "a batch's action must be `implement` or `triage`",

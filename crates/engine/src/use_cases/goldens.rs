@@ -89,7 +89,7 @@ impl Caller {
     }
 }
 
-fn of_no_issue(title: &str) -> PlannedIssue {
+pub(super) fn of_no_issue(title: &str) -> PlannedIssue {
     PlannedIssue { kind: TargetType::Issue, number: 0, title: title.to_owned() }
 }
 

@@ -1,6 +1,7 @@
 //! What a [`Caller`](crate::Caller) can do. REST handlers, server functions and commands all come here.
 
 mod audit;
+mod backlog;
 mod batch_issues;
 mod batches;
 mod boxd;

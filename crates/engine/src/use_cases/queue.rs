@@ -117,7 +117,17 @@ impl Caller {
 }
 
 pub fn filter(query: ListIssuesQuery) -> Result<IssueFilter> {
-    let ListIssuesQuery { state, label, search, progress, verdict, sort, cursor, limit: _ } = query;
+    let ListIssuesQuery {
+        state,
+        label,
+        search,
+        progress,
+        verdict,
+        reproduction,
+        sort,
+        cursor,
+        limit: _,
+    } = query;
     let filled =
         |text: Option<String>| Some(text?.trim().to_owned()).filter(|text| !text.is_empty());
     let search = filled(search);
@@ -136,6 +146,7 @@ pub fn filter(query: ListIssuesQuery) -> Result<IssueFilter> {
         search,
         progress,
         verdict,
+        reproduction,
         sort: sort.unwrap_or_default(),
         after: parse_cursor(cursor.as_deref())?,
         ..IssueFilter::default()

@@ -51,7 +51,7 @@ impl Caller {
         self.retry(id, request).await
     }
 
-    async fn repeat(&self, Run { action, repo_id, target, agent, .. }: Run) -> Result<Run> {
+    async fn repeat(&self, Run { id, action, repo_id, target, agent, .. }: Run) -> Result<Run> {
         let id = match action {
             ActionKind::Triage => {
                 return self.triage(TriageActionRequest { repo_id, target }).await;
@@ -64,7 +64,21 @@ impl Caller {
                     .await?
                     .job_id,
             ),
-            _ => self.sync_golden(&repo_id, SyncGoldenRequest::default()).await?.run_id,
+            ActionKind::Sweep => return self.sweep(&repo_id).await,
+            ActionKind::Check => {
+                let target = Some(target).filter(|it| it.number > 0 || it.git_ref.is_some());
+                return self.check_pulls(&repo_id, forq_shared::CheckPullsRequest { target }).await;
+            }
+            ActionKind::Backtest => {
+                let job: Job = self.engine.store.checkpoint(&id).await?.unwrap_or_default();
+                return self.backtest(&repo_id, job.backtest.unwrap_or_default()).await;
+            }
+            ActionKind::Replay | ActionKind::Implement | ActionKind::GitHub => {
+                return Err(Error::NotAFix);
+            }
+            ActionKind::Sync => {
+                self.sync_golden(&repo_id, SyncGoldenRequest::default()).await?.run_id
+            }
         };
         self.get_run(&id.ok_or(Error::IncompleteJob)?).await
     }
@@ -87,7 +101,13 @@ impl Caller {
                     self.engine.current_plan(&self.engine.repo(&ended.run.repo_id).await?).await?
                 }
             };
-            let mut job = Job { plan: kept_plan, ..ended.next_job() };
+            let mut job = Job {
+                plan: kept_plan,
+                wants_new_reproduction: new_reproduction,
+                ..ended.next_job()
+            };
+            job.reproduces_only =
+                ended.job.reproduces_only && ended.run.outcome() != Some(Outcome::Reproduced);
             if ended.job.committed.is_some()
                 && reply.is_none()
                 && !new_reproduction

@@ -58,7 +58,9 @@ impl Caller {
         request: ImplementActionRequest,
         mut job: Job,
     ) -> Result<Run> {
-        let ImplementActionRequest { repo_id, target, strategy, agent } = request.clone();
+        let ImplementActionRequest { repo_id, target, strategy, agent, reproduce_only } =
+            request.clone();
+        job.reproduces_only = reproduce_only;
         self.may_ask(&repo_id, &format!("started a fix for #{}", target.number)).await?;
         let start = |key| async move {
             let issue = self.get_issue(&repo_id, issue_number(&target)?).await?;

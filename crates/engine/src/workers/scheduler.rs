@@ -104,7 +104,12 @@ impl Engine {
         let mut lines = self.open_lines(&busy).await?;
         let at_work = |repo: &RepoId| busy.iter().filter(|line| line.repo == *repo).count();
         lines.sort_by_key(|line| {
-            (!line.is_of_writers(), at_work(&line.repo), last_turns.get(&line.repo).copied())
+            (
+                !line.is_of_writers(),
+                line.is_chore,
+                at_work(&line.repo),
+                last_turns.get(&line.repo).copied(),
+            )
         });
         for line in lines {
             if let Some(claim) =

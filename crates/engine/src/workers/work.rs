@@ -7,6 +7,9 @@ use forq_store::{Authority, Claim, Lease, Line, Transition};
 use tokio_util::sync::CancellationToken;
 
 use super::{Running, report};
+use crate::backlog::check::check;
+use crate::backlog::sweep::sweep;
+use crate::backtest::backtest;
 use crate::engine::lock;
 use crate::golden::setup::set_up;
 use crate::golden::sync::sync;
@@ -23,7 +26,7 @@ const MAX_WORKERS_LOST: i64 = 10;
 const MAX_LOG_BYTES: usize = 256 << 20;
 
 impl Engine {
-    pub(crate) fn spawn_worker(&self, claim: Claim, line: Line) {
+    pub(crate) fn spawn_worker(&self, claim: Claim, line: Line) -> tokio::task::JoinHandle<()> {
         let (engine, id, cancelled) =
             (self.clone(), claim.run.id.clone(), CancellationToken::new());
         lock(&self.workers.running)
@@ -32,7 +35,7 @@ impl Engine {
             report(engine.work(claim, &line, cancelled).await);
             lock(&engine.workers.running).remove(&id);
             engine.workers.wake();
-        });
+        })
     }
 
     async fn work(
@@ -61,6 +64,12 @@ impl Engine {
                 ActionKind::Triage => Box::pin(triage(&context, &job)).await,
                 ActionKind::Sync => Box::pin(sync(&context, &job)).await,
                 ActionKind::Setup => Box::pin(set_up(&context, &job)).await,
+                ActionKind::Sweep => Box::pin(sweep(&context, &job)).await,
+                ActionKind::Check => Box::pin(check(&context, &job)).await,
+                ActionKind::Backtest => Box::pin(backtest(&context, &job)).await,
+                ActionKind::Replay => {
+                    Box::pin(implement(&context, &mut job)).await.map(Ending::unpublished)
+                }
                 ActionKind::Preview => Box::pin(preview(&context, &job)).await,
                 ActionKind::Implement | ActionKind::GitHub => {
                     Box::pin(implement(&context, &mut job)).await

@@ -137,6 +137,26 @@ pub async fn finish_golden(fork: &mut dyn Fork, before_build: &BTreeSet<Vec<u8>>
     run(fork, script(IGNORE).stdin_bytes(patterns)).await.map(drop)
 }
 
+/// Writes or deletes files, whatever git makes of them.
+pub async fn place(fork: &mut dyn Fork, edits: &Edits) -> Result<()> {
+    const PLACE: &str = r#"
+        set -e
+        if [ -e "./$1" ] || [ -L "./$1" ]; then rm -rf "./$1"; fi
+        case $1 in */*) [ -d "./${1%/*}" ] || mkdir -p "./${1%/*}" ;; esac
+        case $2 in
+            120000) ln -s -- "$(cat)" "./$1" ;;
+            100755) cat >"./$1" && chmod +x "./$1" ;;
+            100644) exec cat >"./$1" ;;
+        esac
+    "#;
+    for (path, file) in edits {
+        let (mode, content) =
+            file.as_ref().map(|it| (it.mode.octal(), it.content.clone())).unwrap_or_default();
+        run(fork, script(PLACE).args([&path.text(), mode]).stdin_bytes(content)).await?;
+    }
+    Ok(())
+}
+
 /// So that an attempt does not pass its parent's notes off as its own.
 pub async fn forget_notes(fork: &mut dyn Fork) -> Result<()> {
     run(fork, Command::new(["rm", "-rf", SUMMARY, QUESTION])).await.map(drop)

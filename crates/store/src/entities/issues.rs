@@ -19,6 +19,8 @@ table!(issue, "issues", {
     /// These two are its latest verdict's, kept here so that lists can show and sort by them.
     pub advice: Option<String>,
     pub worth: i64,
+    /// The state of its saved reproduction, likewise.
+    pub reproduction: Option<String>,
     pub created_at: i64,
     pub updated_at: i64,
     pub closed_at: Option<i64>,
@@ -117,4 +119,25 @@ table!(
     pub state: String,
     pub note: Option<String>,
     pub change_id: Option<String>,
+});
+
+table!(reproduction, "reproductions", {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub repo_id: String,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub number: i64,
+    pub run_id: String,
+    pub frozen: String,
+    pub finding: String,
+    pub cover: Option<String>,
+});
+
+table!(
+    /// A repository's latest check of its pull requests, and its latest backtest.
+    report, "reports", {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub repo_id: String,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub kind: String,
+    pub report: String,
 });

@@ -47,6 +47,8 @@ pub struct StatusComment {
     /// The latest triage that was asked for there.
     pub triage: Option<RunId>,
     pub preview: Option<RunId>,
+    /// On one of forq's pull requests, once the base has broken its proof: how that stands.
+    pub proof: Option<String>,
 }
 
 pub(crate) async fn enqueue(

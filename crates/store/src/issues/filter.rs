@@ -27,6 +27,7 @@ pub struct IssueFilter {
     pub search: Option<String>,
     pub progress: Option<Progress>,
     pub verdict: Option<TriageSuggestedAction>,
+    pub reproduction: Option<forq_shared::ReproductionState>,
     /// Only these issues.
     pub numbers: Option<Vec<IssueNumber>>,
     /// `match` is left to the caller, who has the index.
@@ -90,6 +91,7 @@ impl IssueFilter {
             .add_option(state)
             .add_option(progress)
             .add_option(self.verdict.map(|verdict| C::Advice.eq(verdict.as_str())))
+            .add_option(self.reproduction.map(|state| C::Reproduction.eq(state.as_str())))
             .add_option(numbers)
             .add_option(self.label.as_deref().map(|name| labelled(repo, name)))
             .add_option(self.search.as_deref().map(|words| words::having(repo, words)));

@@ -14,7 +14,7 @@ use crate::entities::{issue, issue_text};
 use crate::{Error, Result, Store, column};
 
 /// Each table and column that holds an issue's number.
-const NUMBERED: [(&str, &str); 9] = [
+const NUMBERED: [(&str, &str); 10] = [
     ("issues", "number"),
     ("issue_texts", "number"),
     ("issue_labels", "number"),
@@ -22,6 +22,7 @@ const NUMBERED: [(&str, &str); 9] = [
     ("issue_overlays", "number"),
     ("issue_undos", "number"),
     ("triages", "number"),
+    ("reproductions", "number"),
     ("previews", "number"),
     ("runs", "target_number"),
 ];
@@ -168,6 +169,7 @@ fn first_row(repo: &RepoId, number: i64, new: &NewIssue, imported: bool) -> issu
         progress_at: created_at,
         advice: None,
         worth: 0,
+        reproduction: None,
         created_at,
         updated_at: created_at,
         closed_at: (state == IssueState::Closed).then_some(created_at),

@@ -143,6 +143,7 @@ impl Store {
                 latest_run: row.latest_run_id.and_then(|id| latest.get(&id).cloned()),
                 triage: column::optional_word(row.advice.as_deref())?
                     .map(|suggested_action| TriageMark { suggested_action, worth }),
+                reproduction: column::optional_word(row.reproduction.as_deref())?,
                 pull: row.pull.as_deref().map(column::from_json).transpose()?,
             })
         };

@@ -3,7 +3,8 @@
 use clap::Args;
 use forq_client::Client;
 use forq_shared::{
-    IssueSort, IssueState, ListIssuesQuery, Progress, QueueItem, TriageSuggestedAction,
+    IssueSort, IssueState, ListIssuesQuery, Progress, QueueItem, ReproductionState,
+    TriageSuggestedAction,
 };
 
 use super::labels;
@@ -33,6 +34,9 @@ pub struct List {
     /// Only those for which triage advises this
     #[arg(long, ignore_case = true, value_parser = one_of(TriageSuggestedAction::ALL, TriageSuggestedAction::as_str))]
     verdict: Option<TriageSuggestedAction>,
+    /// Only issues whose saved reproduction is in this state
+    #[arg(long, ignore_case = true, value_parser = one_of(ReproductionState::ALL, ReproductionState::as_str))]
+    reproduction: Option<ReproductionState>,
     /// [default: newest]
     #[arg(long, ignore_case = true, value_parser = one_of(IssueSort::ALL, IssueSort::as_str))]
     sort: Option<IssueSort>,
@@ -46,7 +50,7 @@ impl List {
         let page =
             async |cursor, limit| client.list_issues(&repo.id, &self.query(cursor, limit)).await;
         let row = |issue: &QueueItem| {
-            [format!("#{}", issue.number), issue.state.to_string(), run(issue), title(issue)]
+            [format!("#{}", issue.number), state(issue), run(issue), title(issue)]
         };
         let nothing = format!("No issues to show in {}.", line(&repo.name));
         show_list(json, &self.amount.fetch(page).await?, &nothing, |issues| {
@@ -86,7 +90,7 @@ impl List {
     }
 
     fn query(&self, cursor: Option<String>, limit: u32) -> ListIssuesQuery {
-        let Self { state, progress, verdict, sort, .. } = *self;
+        let Self { state, progress, verdict, reproduction, sort, .. } = *self;
         let (label, search) = (self.label.clone(), self.search.clone());
         ListIssuesQuery {
             state,
@@ -94,6 +98,7 @@ impl List {
             search,
             progress,
             verdict,
+            reproduction,
             sort,
             cursor,
             limit: Some(limit),
@@ -107,4 +112,13 @@ fn run(item: &QueueItem) -> String {
 
 fn title(item: &QueueItem) -> String {
     format!("{}  {}", line(&item.title), paint(FAINT, &labels(item)))
+}
+
+fn state(issue: &QueueItem) -> String {
+    match issue.reproduction {
+        Some(reproduction) => {
+            format!("{}, {}", issue.state, crate::render::backlog::state(reproduction))
+        }
+        None => issue.state.to_string(),
+    }
 }
