@@ -37,6 +37,8 @@ pub struct Preview {
     /// The one that it serves.
     pub commit: Option<String>,
     pub status: PreviewStatus,
+    /// Why its build failed, or how its application ended. A visit starts that again.
+    pub error: Option<String>,
     pub url: String,
     pub public: bool,
     /// Its latest build.

@@ -63,12 +63,16 @@ impl Client {
         method: &'static str,
         message: impl Message + Clone + 'static,
     ) -> Result<Reply> {
+        // For a call that makes a machine, that code is more likely the machine limit.
+        let makes_machine = method == "ForkVm" || method.starts_with("CreateVm");
+        let is_passing =
+            |code| code == Code::Unavailable || (code == Code::ResourceExhausted && !makes_machine);
         let mut waits = RETRY_AFTER.into_iter();
         loop {
             let (mut grpc, mut request, path) = self.prepare(method, message.clone()).await?;
             request.set_timeout(CALL_TIME);
             match (grpc.unary(request, path, ProstCodec::default()).await, waits.next()) {
-                (Err(status), Some(wait)) if status.code() == Code::Unavailable => {
+                (Err(status), Some(wait)) if is_passing(status.code()) => {
                     tokio::time::sleep(wait).await;
                 }
                 (reply, _) => return Ok(reply.map_err(Error::of(method))?.into_inner()),

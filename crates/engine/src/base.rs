@@ -17,6 +17,8 @@ pub struct Base {
     language: OnceLock<Option<&'static str>>,
     /// The bytes of `forq.yml`, or `None` if it is too large. Each run of a batch asks for them.
     pub config: OnceCell<Option<Vec<u8>>>,
+    /// The scripts that an install of its Node packages runs.
+    pub hooks: OnceCell<Vec<String>>,
 }
 
 impl Base {
@@ -32,6 +34,7 @@ impl Base {
             mirror,
             language: OnceLock::new(),
             config: OnceCell::new(),
+            hooks: OnceCell::new(),
         })
     }
 

@@ -145,6 +145,8 @@ pub enum Error {
     ReplayFailed(String),
     #[error("{0} is not an open pull request into the golden's branch")]
     NoSuchChange(String),
+    #[error("the repository has no branch `{0}`")]
+    UnknownBranch(String),
     #[error("{0}")]
     BackendStays(&'static str),
     #[error(transparent)]
@@ -233,6 +235,7 @@ impl Error {
             | Self::NoSetup(_)
             | Self::NoStartCommand
             | Self::Boxd(_)
+            | Self::UnknownBranch(_)
             | Self::ReplayFailed(_)
             | Self::NoSuchChange(_)
             | Self::PreviewNotBuilt

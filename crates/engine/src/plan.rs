@@ -46,7 +46,7 @@ impl Plan {
         let recipe = forq_config::recipe(config, &files)?;
         let port = config.golden.port.unwrap_or(DEFAULT_PORT);
         let app = forq_config::start_command(config, &files).map(|start| App { start, port });
-        let installs_from_manifests = forq_config::installs_from_manifests(config);
+        let installs_from_manifests = forq_config::installs_from_manifests(config, &files);
         let (actions, funding) = (config.actions.clone(), config.funding.clone());
         Ok(Self {
             base_commit: base.commit.clone(),
@@ -162,10 +162,16 @@ impl Engine {
             .golden_target(&repo.id)
             .await?
             .filter(|it| it.error.is_some() && it.commit == plan.base_commit);
-        Ok(match failed.and_then(|it| it.healthy).filter(|it| it.recipe == plan.golden.recipe) {
-            Some(healthy) => Plan { base_commit: healthy.commit, ..plan },
-            None => plan,
-        })
+        let Some(healthy) = failed.and_then(|it| it.healthy) else { return Ok(plan) };
+        // A commit that was pushed away must not come back in a fix's branch.
+        let mirror = self.mirror(&repo.id);
+        if !mirror.descends(&plan.base_commit, &healthy.commit).await {
+            return Ok(plan);
+        }
+        let (base, config) =
+            (Base::in_mirror(mirror, &healthy.commit).await?, self.current_config(repo).await?);
+        let earlier = Plan::new(&base, plan.golden.branch.clone(), &config).await.ok();
+        Ok(earlier.filter(|it| it.golden.recipe == healthy.recipe).unwrap_or(plan))
     }
 
     pub(crate) async fn plan_at_tip(&self, repo: &Repo) -> Result<Plan> {

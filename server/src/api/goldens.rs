@@ -2,11 +2,13 @@ use axum::extract::Path;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use forq_shared::{
-    Golden, GoldenSetupRequest, GoldenSetupResponse, Items, PutGoldenRequest, RepoId,
-    SyncGoldenRequest,
+    ApiErrorCode, Golden, GoldenSetupRequest, GoldenSetupResponse, Items, PutGoldenRequest, RepoId,
+    SyncGoldenRequest, head,
 };
 
-use super::{Keyed, OptionalJson, Reply, SignedIn};
+use serde_json::{Map, Value};
+
+use super::{Keyed, OptionalJson, Refusal, Reply, SignedIn};
 
 pub fn routes() -> Router {
     Router::new()
@@ -27,8 +29,15 @@ async fn view(SignedIn(caller): SignedIn, Path(repo): Path<RepoId>) -> Reply<Gol
 async fn store(
     SignedIn(caller): SignedIn,
     Path(repo): Path<RepoId>,
-    Json(request): Json<PutGoldenRequest>,
+    Json(body): Json<Map<String, Value>>,
 ) -> Reply<Golden> {
+    // serde cannot refuse unknown fields beside a flattened one.
+    let known = serde_json::json!(PutGoldenRequest::default());
+    let refuse = |why| Refusal::new(ApiErrorCode::BadRequest, why);
+    if let Some(field) = body.keys().find(|field| known.get(field).is_none()) {
+        return Err(refuse(format!("A golden has no setting `{}`.", head(field, 100))));
+    }
+    let request = serde_json::from_value(body.into()).map_err(|error| refuse(error.to_string()))?;
     Ok(Json(caller.put_golden(&repo, request).await?))
 }
 

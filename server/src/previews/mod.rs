@@ -42,6 +42,14 @@ fn is_framed(request: &Request) -> bool {
     header(request, HeaderName::from_static("sec-fetch-dest")) == "iframe"
 }
 
+/// Another origin may only link to a preview.
+fn is_foreign(request: &Request, origin: &str) -> bool {
+    let fetch = |name| header(request, HeaderName::from_static(name));
+    let is_own = ["", "none", "same-origin"].contains(&fetch("sec-fetch-site"));
+    !["", origin].contains(&header(request, ORIGIN))
+        || !(is_own || fetch("sec-fetch-mode") == "navigate")
+}
+
 pub async fn divert(
     State(previews): State<Arc<Previews>>,
     request: Request,
@@ -96,7 +104,7 @@ impl Previews {
             return self.turn_away(id, &request);
         }
         // Another preview, under the same domain, could otherwise use this one's cookie.
-        if !["", origin].contains(&header(&request, ORIGIN)) {
+        if is_foreign(&request, origin) {
             return (StatusCode::FORBIDDEN, "A preview takes no request from another origin.")
                 .into_response();
         }

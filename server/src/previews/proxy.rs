@@ -12,7 +12,7 @@ use hyper_util::rt::TokioIo;
 
 pub async fn forward(request: Request, visit: Visit, origin: &str) -> Response {
     let failed = |error| {
-        (StatusCode::BAD_GATEWAY, format!("forq: the application did not answer: {error}"))
+        (StatusCode::BAD_GATEWAY, format!("forq: the application did not answer: {error}. If it has crashed, forq's list of previews says why."))
             .into_response()
     };
     exchange(request, visit, origin).await.unwrap_or_else(failed)

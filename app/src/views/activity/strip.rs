@@ -19,7 +19,7 @@ struct Part {
 /// In the order of the bar. A batch's runs never publish a draft: a reply's run is outside it.
 const PARTS: &[Part] = &[
     Part { status: RunStatus::PrOpened, name: "verified", count: |counts| counts.pr_opened },
-    Part { status: RunStatus::Completed, name: "triaged", count: |counts| counts.completed },
+    Part { status: RunStatus::Completed, name: "completed", count: |counts| counts.completed },
     Part { status: RunStatus::NeedsHuman, name: "for you", count: |counts| counts.needs_human },
     Part { status: RunStatus::Failed, name: "failed", count: |counts| counts.failed },
     Part { status: RunStatus::Aborted, name: "aborted", count: |counts| counts.aborted },
@@ -61,7 +61,7 @@ fn strip(activity: LiveActivity, batch: Memo<Batch>) -> impl IntoView {
                 href=paths::runs(&ListRunsQuery { status, ..its_runs.clone() })
                 hidden=move || count() == 0
             >
-                {move || format!("{} {}", count(), part.name)}
+                {move || format!("{} {}", count(), if is_triage && part.status == RunStatus::Completed { "triaged" } else { part.name })}
             </a>
         }
     };

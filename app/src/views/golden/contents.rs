@@ -22,6 +22,7 @@ pub fn commands(golden: &Golden) -> Option<AnyView> {
         ("Install", &golden.config.install),
         ("Build", &golden.config.build),
         ("Test", &golden.test_command),
+        ("Start", &golden.config.start),
     ];
     let steps = steps.into_iter().map(step).collect_view();
     let href = paths::repo(&golden.repo_id, RepoPage::Settings);

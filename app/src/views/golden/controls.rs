@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::StartAside;
 use crate::paths;
-use crate::text::visible;
+use crate::text::{terminal_text, visible};
 use crate::ui::{
-    Badge, Button, CodeBlock, Hidden, LinkButton, Section, Size, StatusPill, Tone, Variant,
+    Badge, Button, CodeBlock, Hidden, LinkButton, Notice, Section, Size, StatusPill, Tone, Variant,
 };
 
 /// A button's value.
@@ -70,6 +70,11 @@ pub fn previews(previews: Vec<Preview>, branches: Vec<String>, may_write: bool) 
             PreviewStatus::Asleep | PreviewStatus::Stopped => Tone::Neutral,
         };
         let commit = preview.commit.as_deref().map(|commit| short_sha(commit).to_owned());
+        let error = preview
+            .error
+            .as_deref()
+            .map(terminal_text)
+            .map(|error| view! { <li><Notice tone=Tone::Error>{error}</Notice></li> });
         let open =
             commit.is_some().then(|| links(&preview.id, preview.url.clone(), Variant::Secondary));
         view! {
@@ -81,6 +86,7 @@ pub fn previews(previews: Vec<Preview>, branches: Vec<String>, may_write: bool) 
                 {open}
                 {may_write.then(|| Order::Stop(preview.id).button("Stop"))}
             </li>
+            {error}
         }
     };
     let rows = previews.into_iter().map(row).collect_view();

@@ -26,9 +26,7 @@ pub fn empty(queue: Queue, QueueQuery { filter, cursor, .. }: &QueueQuery) -> An
             "Nothing needs you",
             "An issue appears here when its run asks a question, or ends with no proof.",
         ),
-        Show::New | Show::Working | Show::Stopped | Show::ToJudge => {
-            (Glyph::Issue, "No such issues", "No open issue is at this stage.")
-        }
+        _ => (Glyph::Issue, "No such issues", "No open issue is at this stage."),
     };
     let closest = (filter.search.is_some() && filter.sort != IssueSort::Match).then(|| {
         let href = queue.path_where(|filter| filter.sort = IssueSort::Match);

@@ -32,5 +32,5 @@ pub fn sheet(status: &BoxdStatus, keeps_keys: bool) -> AnyView {
             </div>
         }
     });
-    view! { <div class="stack"><dl class="card entries">{rows}</dl> {fields}</div> }.into_any()
+    view! { <div class="stack"><dl class="card entries">{rows}</dl> {fields} {(!keeps_keys).then(|| view! { <p class="weak">"The demo keeps no key."</p> })}</div> }.into_any()
 }

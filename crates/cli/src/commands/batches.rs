@@ -133,7 +133,7 @@ async fn list(client: &Client, List { repo, amount }: List, json: bool) -> Resul
             date_and_time(batch.created_at),
             repo_name::of(&repos, &batch.repo_id),
             batch::spent(batch),
-            batch::counts(batch.counts),
+            batch::counts(batch.counts, batch.action),
         ]
     };
     show_list(json, &batches, "No batches to show. `forq burndown` starts one.", |batches| {

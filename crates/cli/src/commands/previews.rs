@@ -6,7 +6,7 @@ use super::issues::issue_number;
 use super::watch::StartOptions;
 use super::{Connection, repo_name};
 use crate::render::layout::table;
-use crate::render::terminal::{line, show};
+use crate::render::terminal::{line, program_output, show};
 use crate::{Exit, Failure};
 
 pub const EXAMPLES: &str = "Examples:
@@ -76,10 +76,19 @@ pub async fn run(client: &Client, action: Option<Action>, json: bool) -> Result<
             };
             show(json, &client.list_previews(&repo.id).await?, |all| match all.items.as_slice() {
                 [] => format!("No previews in {}. `forq preview` starts one.", line(&repo.name)),
-                all => table(
-                    ["PREVIEW", "OF", "STATUS", "ACCESS", "COMMIT", "URL"],
-                    all.iter().map(row),
-                ),
+                all => {
+                    let failure = |it: &Preview| {
+                        Some(format!(
+                            "\n\n{}: {}",
+                            line(&it.subject()),
+                            program_output(it.error.as_ref()?)
+                        ))
+                    };
+                    table(
+                        ["PREVIEW", "OF", "STATUS", "ACCESS", "COMMIT", "URL"],
+                        all.iter().map(row),
+                    ) + &String::from_iter(all.iter().filter_map(failure))
+                }
             })
         }
     }

@@ -65,7 +65,13 @@ fn describe(status: &WorkStatus, lifetime: Lifetime) -> String {
         (false, live) => paint(STRONG, &count_of(live, "live run")),
     });
     facts.gap();
-    facts.add("Runs", batch::counts(RunCounts { queued, working, ..RunCounts::default() }));
+    facts.add(
+        "Runs",
+        batch::counts(
+            RunCounts { queued, working, ..RunCounts::default() },
+            forq_shared::ActionKind::Implement,
+        ),
+    );
     facts.add("Today", cost::full(status.today_cost_usd, status.today_usage, None));
     facts
         .add("Budget", format!("{} a day (UTC), for all repositories", usd(status.day_budget_usd)));

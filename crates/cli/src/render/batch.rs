@@ -28,11 +28,15 @@ pub fn state(batch: &Batch) -> String {
     paint(style, batch.status.as_str())
 }
 
-pub fn counts(counts: RunCounts) -> String {
+pub fn counts(counts: RunCounts, action: ActionKind) -> String {
     let kinds = [
         (counts.pr_opened, GOOD, "proven"),
         (counts.needs_human, CAUTION, "for you"),
-        (counts.completed, GOOD, "triaged"),
+        (
+            counts.completed,
+            GOOD,
+            if action == ActionKind::Triage { "triaged" } else { "completed" },
+        ),
         (counts.failed, BAD, "failed"),
         (counts.aborted, FAINT, "aborted"),
         (counts.working, ACCENT, "at work"),
@@ -79,7 +83,7 @@ pub fn summary(batch: &Batch, runs: &[Run], around: &Surroundings) -> String {
     let heading = format!("{} {}  {issues} of {repo}", paint(STRONG, "Batch"), state(batch));
     let mut facts = Facts::under(&heading);
     facts.gap();
-    facts.add("Runs", counts(batch.counts));
+    facts.add("Runs", counts(batch.counts, batch.action));
     super::triage::add_tally(&mut facts, runs, around.repo);
     let models = runs.iter().flat_map(|run| &run.models);
     facts.add("Cost", cost::full(batch.cost_usd, batch.usage, models));

@@ -55,7 +55,7 @@ impl Board {
         if self.at_work.len() > room {
             lines.push(paint(FAINT, &format!("  and {} more at work", self.at_work.len() - room)));
         }
-        lines.extend([self.bar(batch), batch::counts(batch.counts)]);
+        lines.extend([self.bar(batch), batch::counts(batch.counts, batch.action)]);
         self.area.draw(&lines.join("\n"));
     }
 

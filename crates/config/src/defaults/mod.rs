@@ -77,7 +77,7 @@ pub fn start_command(config: &ForqConfig, files: &RepoFiles) -> Option<String> {
 
 /// Whether the install reads only manifests, lockfiles and the files that it names, so that it
 /// need not run again while those stay the same. A script of the repository's could read anything.
-pub fn installs_from_manifests(config: &ForqConfig) -> bool {
+pub fn installs_from_manifests(config: &ForqConfig, files: &RepoFiles) -> bool {
     const MANAGERS: [&str; 10] =
         ["npm", "pnpm", "yarn", "pip", "pip3", "uv", "poetry", "cargo", "go", "bundle"];
     const RUNS_CODE: [&str; 6] = ["run", "exec", "generate", "build", "dlx", "."];
@@ -88,7 +88,11 @@ pub fn installs_from_manifests(config: &ForqConfig) -> bool {
         words.next().is_none_or(is_manager)
             && words.all(|word| !RUNS_CODE.contains(&word) || (word == "." && is_editable))
     };
-    config.golden.install.iter().flat_map(|it| it.split(['&', '|', ';', '\n'])).all(is_plain)
+    let mut unset = config.clone();
+    let Some(install) = unset.golden.install.take() else { return true };
+    // A set-up writes down the detected one.
+    install.split(['&', '|', ';', '\n']).all(is_plain)
+        || recipe(&unset, files).is_ok_and(|it| it.install == Some(install))
 }
 
 /// The files that detection went by.

@@ -6,7 +6,6 @@ use forq_shared::{LogSource, Repo};
 
 use super::Golden;
 use super::build::step_failed;
-use super::lineage::changes_dependencies;
 use crate::base::Base;
 use crate::log::Log;
 use crate::network::Network;
@@ -46,7 +45,8 @@ impl Lab<'_> {
             Network::only(engine.store.egress_hosts(&repo.id).await?, &engine.settings);
         let remotes = (&known_hosts, repo.html_url.as_deref());
         workspace::attach(fork.as_mut(), &head, engine.forge(repo).as_ref(), remotes, log).await?;
-        let install = recipe.install.as_ref().filter(|_| changes_dependencies(plan, &changes));
+        let needs_install = base.needs_new_install(plan, &changes).await?;
+        let install = recipe.install.as_ref().filter(|_| needs_install);
         let steps = [
             (("install", "golden.install"), install, known_hosts.clone()),
             (("build", "golden.build"), recipe.build.as_ref(), Network::closed(&engine.settings)),

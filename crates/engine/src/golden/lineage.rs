@@ -6,8 +6,6 @@ use forq_forge::plumbing::Entries;
 use forq_store::{KeptGolden, Lineage};
 
 use super::Builder;
-use crate::patch::{Role, role_by_name};
-use crate::plan::GoldenPlan;
 use crate::{Engine, Result};
 
 /// Each generation is a layer of every fork. After this many, the next starts again from the one
@@ -21,20 +19,6 @@ pub struct Parent<'a> {
     /// The new generation's.
     pub lineage: Lineage,
     pub changes: Entries,
-}
-
-/// Whether the install could now turn out differently.
-pub fn changes_dependencies(plan: &GoldenPlan, changes: &Entries) -> bool {
-    let Some(install) = &plan.recipe.install else { return false };
-    let matters = |path: &str| {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        matches!(role_by_name(path), Role::Manifest | Role::TestConfig)
-            || install.contains(path)
-            // Dependencies that the repository patches or holds, and code that an install compiles.
-            || ["patches/", "vendor/", ".yarn/"].iter().any(|folder| path.contains(folder))
-            || [".c", ".cc", ".cpp", ".h", ".pyx", ".gyp", ".prisma", ".whl", ".tgz"].iter().any(|end| name.ends_with(end))
-    };
-    !plan.installs_from_manifests || changes.iter().any(|(path, _)| matters(&path.text()))
 }
 
 impl Builder<'_> {
@@ -59,7 +43,7 @@ impl Builder<'_> {
             let moves_submodule = changes
                 .iter()
                 .any(|(path, now)| now.iter().any(is_link) || path.as_bytes() == b".gitmodules");
-            if moves_submodule || changes_dependencies(self.plan, &changes) {
+            if moves_submodule || self.base.needs_new_install(self.plan, &changes).await? {
                 return Ok(None);
             }
             let ancestors =
@@ -94,6 +78,8 @@ impl Engine {
                 wanted.extend(new);
             }
         }
+        // Its test command may be all that is wrong, and then the next try needs no install.
+        wanted.extend(all.first().filter(|it| it.lineage.ancestors.is_empty()).map(|it| &it.name));
         let mut unwanted = Vec::from_iter(all.iter().filter(|it| !wanted.contains(&it.name)));
         unwanted.sort_by_key(|it| std::cmp::Reverse(it.lineage.ancestors.len()));
         // One that another run has just recorded is not sealed yet.

@@ -2,6 +2,7 @@
 
 mod build;
 mod checkout;
+mod installs;
 mod lineage;
 pub mod setup;
 pub mod sync;
@@ -116,7 +117,10 @@ impl Engine {
             Some(golden) => golden,
             None => match builder.open(afresh).await {
                 Ok(golden) => latest.insert(Arc::new(golden)).clone(),
-                Err(error) => return builder.record(State::Failed(&error)).await.and(Err(error)),
+                Err(error) => {
+                    builder.record(State::Failed(&error)).await?;
+                    return self.make_room().await.and(Err(error));
+                }
             },
         };
         builder.record(State::Ready(&golden.name)).await?;

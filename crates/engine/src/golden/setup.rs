@@ -72,6 +72,7 @@ impl Task<'_> {
         let plan = Plan::new(&self.base, Some(self.branch.clone()), config).await?.golden;
         self.context.advance(RunStatus::Provisioning, "Building from nothing", self.job).await?;
         let builder = Builder::new(engine, &self.repo.id, self.base.clone(), &plan, log).await?;
+        engine.make_room().await?;
         let golden = builder.afresh().await?;
         if golden.baseline.with_status(TestStatus::Passed).next().is_none() {
             let output = forq_shared::tail(&golden.baseline.result.output, 1500);

@@ -75,10 +75,22 @@ impl Previews {
         }
     }
 
+    /// Also those that are just waking.
     pub async fn sleep_all(&self) {
-        lock(&self.running).drain().for_each(|(_, running)| running.process.stop());
         self.processes.close();
-        self.processes.wait().await;
+        loop {
+            lock(&self.running).drain().for_each(|(_, running)| running.process.stop());
+            if tokio::time::timeout(std::time::Duration::from_millis(50), self.processes.wait())
+                .await
+                .is_ok()
+            {
+                return;
+            }
+        }
+    }
+
+    fn crash_of(&self, id: &PreviewId) -> Option<String> {
+        lock(&self.running).get(id)?.process.crash.get().cloned()
     }
 }
 
@@ -100,7 +112,14 @@ impl Engine {
     pub async fn visit_preview(&self, id: &PreviewId) -> Result<Visit> {
         let running = match self.previews.running(id) {
             Some(running) => running,
-            None => Box::pin(self.wake_preview(id)).await?,
+            // It goes on if the visitor gives up, so that the next one finds it awake.
+            None => {
+                let (engine, id) = (self.clone(), id.clone());
+                let wake = self.workers.stopping.clone().run_until_cancelled_owned(async move {
+                    Box::pin(engine.wake_preview(&id)).await
+                });
+                self.previews.processes.spawn(wake).await?.ok_or(Error::Stopping)??
+            }
         };
         *lock(&running.last_visit) = Instant::now();
         Ok(Visit { connection: running.process.connect().await?, presence: running })
@@ -142,13 +161,27 @@ impl Engine {
             is_public: public,
             ..
         } = record;
-        let status = match self.store.run(&run_id).await?.status {
+        let run = self.store.run(&run_id).await?;
+        let error = run.error.or_else(|| self.previews.crash_of(&id));
+        let status = match run.status {
             status if !status.is_terminal() => PreviewStatus::Building,
             RunStatus::Completed if self.previews.running(&id).is_some() => PreviewStatus::Running,
-            RunStatus::Completed => PreviewStatus::Asleep,
+            RunStatus::Completed if error.is_none() => PreviewStatus::Asleep,
             _ => PreviewStatus::Failed,
         };
         let url = self.previews.public_url(&id).unwrap_or_else(|| self.settings.previews.url(&id));
-        Ok(Preview { id, repo_id, number, branch, commit, status, url, public, run_id, expires_at })
+        Ok(Preview {
+            id,
+            repo_id,
+            number,
+            branch,
+            commit,
+            status,
+            error,
+            url,
+            public,
+            run_id,
+            expires_at,
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! An application that runs in a fork.
 
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use forq_sandbox::tunnel::Tunnels;
@@ -17,6 +18,8 @@ const CONNECT_TIME: Duration = Duration::from_secs(10);
 pub struct Process {
     /// The fork's own address on the internet.
     pub public_url: Option<String>,
+    /// How it ended, if it did so by itself.
+    pub crash: Arc<OnceLock<String>>,
     tunnels: Tunnels,
     stopped: CancellationToken,
 }
@@ -37,13 +40,23 @@ impl Process {
             .envs([("PORT", port.to_string())])
             .envs(recipe.env.clone())
             .timeout(settings.life);
-        let process = Self { public_url: None, tunnels, stopped: CancellationToken::new() };
+        let process = Self {
+            public_url: None,
+            crash: Arc::default(),
+            tunnels,
+            stopped: CancellationToken::new(),
+        };
         let (stopped, mut output) =
             (process.stopped.clone(), CommandLog::new(log, Some(LogSource::Golden)));
+        let crash = process.crash.clone();
         let mut ending = engine.previews.processes.spawn(async move {
             let exit = stopped.run_until_cancelled(fork.exec(command, &mut output)).await;
+            let output = output.finish().await.both;
+            if let Some(Ok(exit)) = &exit {
+                let _ = crash.set(format!("the application {exit}:\n{}", tail(&output, 1500)));
+            }
             stopped.cancel();
-            (exit, output.finish().await.both)
+            (exit, output)
         });
 
         let listens = tokio::time::timeout(settings.start_time, process.tunnels.open());

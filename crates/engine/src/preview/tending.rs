@@ -19,7 +19,9 @@ impl Engine {
             if Arc::strong_count(running) > 1 || running.process.public_url.is_some() {
                 *last_visit = Instant::now();
             }
-            running.process.is_alive() && last_visit.elapsed() < self.settings.previews.idle_time
+            running.process.crash.get().is_some()
+                || (running.process.is_alive()
+                    && last_visit.elapsed() < self.settings.previews.idle_time)
         });
         for record in self.store.previews(None).await? {
             report(self.tend(record).await);

@@ -24,6 +24,7 @@ pub use shortfall::Shortfall;
 use crate::golden::Golden;
 use crate::log::Log;
 use crate::network::Network;
+use crate::patch::Role;
 use crate::{Engine, Result, workspace};
 
 pub const REPRO_SCRIPT: &str = ".forq/repro.sh";
@@ -64,6 +65,10 @@ impl Prover<'_> {
         if recipe.build.is_some() && edits.values().any(Option::is_none) {
             workspace::remove_build_output(fork.as_mut()).await?;
         }
+
+        let paths = edits.keys().map(|path| path.text().into_owned());
+        let sources = Vec::from_iter(paths.filter(|path| self.golden.roles.of(path) != Role::Test));
+        let reinstall = reinstall || base.install_builds_from(recipe, &sources).await?;
 
         let mut failure = None;
         if let Some(install) = recipe.install.as_deref().filter(|_| reinstall) {

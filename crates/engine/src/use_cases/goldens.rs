@@ -33,6 +33,7 @@ impl Caller {
         if !yaml.is_empty() && self.engine.config_file(&repo).await?.source == ConfigSource::File {
             return Err(Error::HasConfigFile);
         }
+        self.engine.check_branch(&repo, request.config.branch.as_deref()).await?;
         self.engine.store.put_stored_config(id, yaml).await?;
         self.get_golden(id).await
     }
@@ -62,9 +63,7 @@ impl Caller {
             if let Some(agent) = &agent {
                 engine.ready_racers(agent, &*engine.model_for(funding, &order.asker).await?)?;
             }
-            if let Some(branch) = &git_ref {
-                engine.forge(repo).tip(branch).await?;
-            }
+            engine.check_branch(repo, git_ref.as_deref()).await?;
             engine
                 .start_on(
                     RunOrder { git_ref, agent, ..order },
@@ -94,6 +93,15 @@ pub(super) fn of_no_issue(title: &str) -> PlannedIssue {
 }
 
 impl Engine {
+    pub(super) async fn check_branch(&self, repo: &Repo, branch: Option<&str>) -> Result<()> {
+        match branch.map(str::to_owned) {
+            Some(branch) if !self.forge(repo).branches().await?.contains(&branch) => {
+                Err(Error::UnknownBranch(branch))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) async fn latest_run(
         &self,
         repo: &RepoId,

@@ -55,9 +55,7 @@ impl Caller {
             let unnamed =
                 || Error::BadRequest("a preview's target needs a `number` or a `ref`".to_owned());
             let branch = target.git_ref.clone().ok_or_else(unnamed)?;
-            if !self.engine.forge(repo).branches().await?.contains(&branch) {
-                return Err(forq_forge::Error::NoSuchBranch(branch).into());
-            }
+            self.engine.check_branch(repo, Some(&branch)).await?;
             return Ok((found(0, Some(branch.clone())), branch));
         }
         let item = self.get_issue(&repo.id, target.number).await?.item;

@@ -16,6 +16,7 @@ const FORK_LIFE: Duration = Duration::from_hours(1);
 const GOLDEN_LIFE: Duration = Duration::from_hours(30 * 24);
 const RENEW_EVERY: Duration = Duration::from_mins(10);
 const START_TIME: Duration = Duration::from_mins(5);
+const UPLOAD_TIME: Duration = Duration::from_mins(20);
 /// Only root could listen there, and no command is root.
 const CLOSED_PORT: u16 = 1;
 
@@ -65,12 +66,15 @@ impl Machine {
                 "was not isolated with its egress closed, so forq runs nothing on it",
             ));
         }
-        tokio::try_join!(client.route(name, CLOSED_PORT), client.never_hibernate(name))?;
+        client.never_hibernate(name).await?;
         if created.delete_at_ms == 0 {
             client.delete_after(name, FORK_LIFE).await?;
         }
         if source.is_none() {
-            fleet.furniture.install(client, name).await?;
+            let furnished =
+                tokio::time::timeout(UPLOAD_TIME, fleet.furniture.install(client, name)).await;
+            furnished
+                .map_err(|_| Error::machine(name, "took too long to receive forq's binary"))??;
         }
         Ok(machine)
     }
@@ -91,7 +95,13 @@ impl Machine {
             }
         };
         fleet.client.create(name, origin, fleet.labels(State::Running), FORK_LIFE).await?;
-        fleet.ready(name).await
+        // At once, since an operator's snapshot may have a listener. boxd may not take it that early.
+        let is_pinned = fleet.client.route(name, CLOSED_PORT).await.is_ok();
+        let machine = fleet.ready(name).await?;
+        if !is_pinned {
+            fleet.client.route(name, CLOSED_PORT).await?;
+        }
+        Ok(machine)
     }
 
     pub async fn seal(&mut self, bytes: u64) -> Result<()> {

@@ -98,3 +98,38 @@ async fn a_push_syncs_while_a_run_keeps_its_golden_and_a_failed_sync_keeps_the_l
     project.commit(&[("requirements.txt", "mended")]);
     reaches(GoldenStatus::Ready).await;
 }
+
+#[test]
+fn what_an_install_script_makes_of_the_source_is_never_stale() {
+    let project =
+        calculator_with("golden: {install: npm install}\ntest: {command: python3 -m unittest}");
+    let manifest = r#"{"scripts": {"prepare": "cp calc.py made.py"}}"#;
+    let of_made = "import unittest, made\nclass Made(unittest.TestCase):\n    def test_it(self): assert made.double(1) == 2\n";
+    project.commit(&[
+        ("package.json", manifest),
+        ("test_made.py", of_made),
+        (".gitignore", "made.py\n"),
+    ]);
+    let breaks_one = format!("{FIX}sed -i 's/a \\* 2/a * a/' calc.py");
+    let install = scripted(REPRODUCE, &breaks_one);
+    install.program_on_path("npm", "#!/bin/sh\ncp calc.py made.py\n");
+    attempt_with(&install, &project).is_unproven("Made");
+
+    project.commit(&[("calc.py", "def double(a):\n    return a * a\n")]);
+    install.run(&["golden", "sync"]).exits(0).says("1 failed");
+}
+
+#[test]
+fn a_commit_that_was_pushed_away_is_no_fallback() {
+    let (project, install) = with_steps(scripted(REPRODUCE, FIX));
+    install.run(&["repos", "add", project.path_str()]).exits(0);
+    install
+        .run_with_stdin(&["issues", "import", "calc", "-"], r#"{"title": "add subtracts"}"#)
+        .exits(0);
+    project.commit(&[("oops", "a secret")]);
+    sync(&install);
+    project.git(&["reset", "-q", "--hard", "HEAD~"]);
+    project.commit(&[("requirements.txt", "broken")]);
+    install.run(&["golden", "sync"]).exits(1);
+    install.run(&["implement", "calc", "1"]).exits(1).says("install");
+}

@@ -44,7 +44,8 @@ async fn a_visit_wakes_it_after_idling_a_crash_or_a_restart_until_it_is_stopped(
     until_status(&desk, PreviewStatus::Asleep).await;
     assert_eq!(visitor.text("/").await, "changed");
     assert_eq!(visitor.status("/crash").await, 502);
-    until_status(&desk, PreviewStatus::Asleep).await;
+    until_status(&desk, PreviewStatus::Failed).await;
+    desk.install.run(&["previews"]).says("exited with 1");
     assert_eq!(visitor.text("/").await, "changed");
 
     let desk = desk.restart("KILL");

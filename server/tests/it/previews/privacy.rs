@@ -28,6 +28,9 @@ async fn only_a_reader_gets_in_and_the_application_sees_nothing_of_forq() {
         reader.get("/").header("origin", "http://other.localhost").send().await.unwrap();
     assert_eq!(from_elsewhere.status(), 403);
 
+    let as_an_image = reader.get("/").header("sec-fetch-site", "same-site").send().await.unwrap();
+    assert_eq!(as_an_image.status(), 403);
+
     let twin = preview.id.before();
     assert_eq!(
         Visitor { cookie: reader.cookie, ..Visitor::stranger(&desk, &twin) }.status("/").await,

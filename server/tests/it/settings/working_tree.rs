@@ -47,7 +47,7 @@ fn check_reads_the_uncommitted_file_and_fails_on_what_would_stop_a_run() {
     };
     let checked = check("actions:\n  width: 5\ntriage: {auto: true}\n").exits(0).json();
     assert_eq!(checked["config"]["actions"]["width"], 2);
-    assert_eq!(value(&checked, "triage.auto")["hasEffect"], true);
+    assert_eq!(value(&checked, "triage.auto")["value"], "true");
     run_in(&install, &project, &["config"]).exits(0).says("line 2 asks for 5");
 
     let broken = check("test:\n  comand: make\n").exits(1).says("Did you mean `command`?").json();

@@ -93,7 +93,7 @@ async fn as_a_first_step_it_lets_only_what_is_worth_fixing_through() {
     desk.install
         .run(&["burndown", "--all", "--triage"])
         .exits(1)
-        .says("1 proven, 2 triaged, 1 failed");
+        .says("1 proven, 2 completed, 1 failed");
     let runs = desk.runs().await;
     assert_eq!(runs[0].outcome(), Some(Outcome::Proven));
     assert_eq!(runs[2].verdict().unwrap().suggested_action, TriageSuggestedAction::NeedsHuman);
