@@ -138,6 +138,8 @@ pub struct PullCheck {
     pub head: String,
     pub base: String,
     pub fault: Option<MergeFault>,
+    /// Those that pass on the base, and that it removes, renames or skips.
+    pub lost_tests: Vec<String>,
     /// Open issues whose reproductions fail on the base, and pass with it.
     pub fixes: Vec<IssueNumber>,
     /// For one of forq's: whether its proof holds on this base, and if not, why.
@@ -158,6 +160,12 @@ impl PullCheck {
     pub fn account(&self) -> String {
         let parts = [
             Some(self.fault.as_ref().map_or("breaks nothing".to_owned(), ToString::to_string)),
+            self.lost_tests.first().map(|test| {
+                format!(
+                    "removes or skips {}, such as {test}",
+                    counted(self.lost_tests.len(), "test")
+                )
+            }),
             (!self.fixes.is_empty()).then(|| format!("fixes {}", issue_numbers(&self.fixes))),
             (self.is_proven == Some(true)).then(|| "its proof holds".to_owned()),
             self.unproven_because.as_ref().map(|why| format!("no longer proven: {why}")),

@@ -24,6 +24,8 @@ pub struct Backtest {
     pub run_id: Option<RunId>,
     pub fixes: Vec<PastFix>,
     pub scores: Vec<BacktestScore>,
+    /// What a dry run has listed since.
+    pub candidates: Vec<Commit>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -121,6 +121,7 @@ impl TokenUsage {
 }
 
 /// What a finished run leaves. Lists of runs leave out `diff`, `testEdits`, `evidence` and `receipt`.
+/// The browser skips the parts that the server draws, which keeps their parsers out of its bundle.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct RunResult {
@@ -142,13 +143,19 @@ pub struct RunResult {
     pub diff: Option<String>,
     /// Present when only a person's approval of these edits to existing tests is missing.
     pub test_edits: Option<String>,
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub dropped: Vec<DroppedEdit>,
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub evidence: Option<Evidence>,
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub receipt: Option<Receipt>,
     /// Other open issues whose reproductions the proven patch turns green.
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub also_fixes: Vec<IssueNumber>,
     pub triage: Option<TriageVerdict>,
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub setup: Option<Setup>,
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub preview_id: Option<PreviewId>,
     /// Who wrote `diff`, which in a race is one of the run's agents.
     pub agent: Option<AgentId>,

@@ -44,7 +44,7 @@ fn table<const N: usize>(
     (!rows.is_empty()).then(|| {
         view! {
             <div class="card findings">
-                <table class="ledger" aria-label=name>
+                <table aria-label=name>
                     <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
                     <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
                 </table>
@@ -94,8 +94,13 @@ impl Backlog<'_> {
         all.sort_by_key(|it| {
             [Regressed, Fixed, Flaky, Stale, Reproduces].iter().position(|state| *state == it.state)
         });
-        let more = (all.len() > MAX_ROWS)
-            .then(|| format!("The queue has {}.", counted(all.len() - MAX_ROWS, "more issue")));
+        // The queue lists those of which there is nothing more to say.
+        let plain =
+            all.extract_if(.., |it| it.state == Reproduces && it.covered_by.is_none()).count();
+        let more = (plain > 0).then(|| {
+            let href = format!("{}?show=reproduces", paths::queue(self.repo));
+            view! { <p><a href=href>{format!("Still reproducing: {}", counted(plain, "issue"))}</a></p> }
+        });
         let row = |it: &SavedReproduction| {
             let variant = match it.state {
                 Reproduces => Tone::Neutral,
@@ -178,7 +183,7 @@ impl Backlog<'_> {
             ),
         );
         let button = view! {
-            <label class="field"><input name="budget" aria-label="Budget in US dollars" placeholder="Budget in $" inputmode="decimal" value="$10" /></label>
+            <label class="field budget"><input name="budget" aria-label="Budget in US dollars" placeholder="Budget in $" inputmode="decimal" value="$10" /></label>
             {Order::Backtest.button("Start a backtest")}
         };
         let about = "The agent replays your last ten fixes without seeing them, and their real tests judge it. This calls the model.";

@@ -147,6 +147,8 @@ pub enum Error {
     NoSuchChange(String),
     #[error("the repository has no branch `{0}`")]
     UnknownBranch(String),
+    #[error("a backtest is under way. Wait for it, or end it with `forq runs abort {0}`.")]
+    BacktestIsLive(forq_shared::RunId),
     #[error("{0}")]
     BackendStays(&'static str),
     #[error(transparent)]
@@ -189,6 +191,7 @@ impl Error {
             | Self::OverBudget(_)
             | Self::NotAFix
             | Self::BackendStays(_)
+            | Self::BacktestIsLive(_)
             | Self::HasConfigFile
             | Self::NothingToPreview(_)
             | Self::ClosedIssue(_)

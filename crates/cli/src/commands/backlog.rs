@@ -153,7 +153,15 @@ impl Backtest {
             .make(connection, async |client, repo| client.backtest(repo, &request).await)
             .await?
         {
-            show(report.json, &connection.client.get_backtest(&repo).await?, backlog::backtest)?;
+            let found = connection.client.get_backtest(&repo).await?;
+            match dry_run {
+                true => {
+                    show(report.json, &forq_shared::Items { items: found.candidates }, |all| {
+                        backlog::candidates(&all.items)
+                    })?
+                }
+                false => show(report.json, &found, backlog::backtest)?,
+            }
         }
         Ok(Exit::Success)
     }

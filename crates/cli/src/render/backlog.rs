@@ -62,7 +62,7 @@ pub fn pull_checks(PullChecks { items, order }: &PullChecks) -> String {
 
 pub fn backtest(Backtest { fixes, scores, .. }: &Backtest) -> String {
     if fixes.is_empty() {
-        return "No past commit that changed both tests and source has been found.".to_owned();
+        return candidates(&[]);
     }
     let row = |it: &PastFix| {
         [
@@ -81,4 +81,14 @@ pub fn backtest(Backtest { fixes, scores, .. }: &Backtest) -> String {
         scores.iter().map(|it| it.cells().map(|cell| line(&cell))),
     );
     format!("{listed}\n\n{scores}")
+}
+
+pub fn candidates(commits: &[forq_shared::Commit]) -> String {
+    match commits {
+        [] => "No past commit that changed both tests and source has been found.".to_owned(),
+        _ => table(
+            ["COMMIT", "SUBJECT"],
+            commits.iter().map(|it| [line(short_sha(&it.sha)), line(&it.subject)]),
+        ),
+    }
 }

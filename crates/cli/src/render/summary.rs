@@ -108,7 +108,7 @@ fn verdict(run: &Run) -> (Style, &'static str) {
         (_, Some(Outcome::Question)) => (CAUTION, "? The agent has a question"),
         (_, Some(Outcome::OverBudget)) => (CAUTION, "✗ Over budget"),
         (_, Some(Outcome::Reproduced)) => (GOOD, "✓ Reproduced"),
-        (_, Some(Outcome::Covered)) => (GOOD, "✓ A fix is already on its way"),
+        (_, Some(Outcome::Covered)) => (GOOD, "✓ An open pull request fixes it"),
         (RunStatus::NeedsHuman, None) => (CAUTION, "? Needs a person"),
         (_, None) if run.is_triage() => (GOOD, "✓ Triaged"),
         (_, None) if !run.is_fix() => (GOOD, "✓ Ready"),

@@ -43,8 +43,8 @@ pub fn proposals(proposals: &[Proposal]) -> String {
         let mut facts = Facts::under(&paint(STRONG, &format!("#{number} {title}")));
         facts.add("Proposal", line(&proposal.summary()));
         facts.add_prose("Comment", &text(verdict.comment.as_deref().unwrap_or_default()));
-        let confidence = verdict.confidence.unwrap_or_default();
-        facts.add_prose("Reason", &format!("{} ({confidence:.2})", line(&verdict.reason)));
+        let confidence = verdict.confidence.map(|it| format!(" ({it:.2})")).unwrap_or_default();
+        facts.add_prose("Reason", &format!("{}{confidence}", line(&verdict.reason)));
         facts.add_prose("Stale", &text(note.as_deref().unwrap_or_default()));
         facts.finish()
     };

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use forq_forge::Edits;
 use forq_sandbox::Snapshot;
 use forq_shared::MergeFault;
-use forq_suite::TestStatus::Failed;
+use forq_suite::TestStatus::{Failed, Passed};
 use tokio::sync::OnceCell;
 
 use crate::engine::lock;
@@ -24,6 +24,8 @@ pub struct Built {
     pub snapshot: Arc<dyn Snapshot>,
     /// Put back before a reproduction runs, so that a change cannot pass it by editing what judges it.
     pub restored: Edits,
+    /// Once its suite has run: those that passed on the base, and are now gone or skipped.
+    pub lost_tests: Vec<String>,
 }
 
 pub type Build = std::result::Result<Built, MergeFault>;
@@ -55,6 +57,7 @@ impl Lab<'_> {
             commit: self.golden.base.commit.clone(),
             snapshot: self.golden.snapshot.clone(),
             restored: Edits::new(),
+            lost_tests: Vec::new(),
         }
     }
 
@@ -65,6 +68,7 @@ impl Lab<'_> {
                 commit: commit.to_owned(),
                 snapshot: fork.seal().await?,
                 restored: Edits::new(),
+                lost_tests: Vec::new(),
             })),
             Err(Error::SetUpFailed { step, ending, .. }) => {
                 Ok(Err(MergeFault::DoesNotBuild(format!("the {step} {ending}"))))
@@ -104,15 +108,23 @@ impl Lab<'_> {
     pub async fn tested(&self, build: Build) -> Result<Build> {
         let Ok(built) = &build else { return Ok(build) };
         let (commands, snapshot) = (self.commands(), built.snapshot.as_ref());
-        let mut broken =
-            newly_failing(&self.golden.baseline, &commands.suite(snapshot, None).await?);
+        let (baseline, run) = (&self.golden.baseline, commands.suite(snapshot, None).await?);
+        let lost = baseline
+            .with_status(Passed)
+            .filter(|test| !matches!(run.status(test), Some(Passed | Failed)));
+        let (lost_tests, mut broken) =
+            (lost.take(MAX_BROKEN_LISTED).cloned().collect(), newly_failing(baseline, &run));
         if !broken.is_empty() {
             let again =
                 newly_failing(&self.golden.baseline, &commands.suite(snapshot, None).await?);
             broken.retain(|test| again.contains(test));
         }
         broken.truncate(MAX_BROKEN_LISTED);
-        Ok(if broken.is_empty() { build } else { Err(MergeFault::Breaks(broken)) })
+        Ok(if broken.is_empty() {
+            build.map(|built| Built { lost_tests, ..built })
+        } else {
+            Err(MergeFault::Breaks(broken))
+        })
     }
 }
 

@@ -20,7 +20,7 @@ pub async fn check(context: &RunContext, job: &Job) -> Result<Ending> {
     let RunContext { engine, run, log, .. } = context;
     let (repo, plan, golden) = &context.golden_at_tip(job).await?;
     let (lab, store) = (Lab { engine, repo, golden, plan, log }, &engine.store);
-    let is_of_one = run.target.number > 0 || run.target.git_ref.is_some();
+    let is_of_one = !job.checks_own_only && (run.target.number > 0 || run.target.git_ref.is_some());
     let open = lab.open_changes(true).await?;
     let is_wanted = |it: &&Change| {
         if is_of_one {
@@ -31,7 +31,9 @@ pub async fn check(context: &RunContext, job: &Job) -> Result<Ending> {
     };
     let mut wanted = Vec::from_iter(open.iter().filter(is_wanted));
     let left_out = wanted.drain(wanted.len().min(MAX_PULLS)..).count() as u32;
-    let red = store.red_reproductions(&repo.id, &IssueFilter::default()).await?;
+    let mut red = store.red_reproductions(&repo.id, &IssueFilter::default()).await?;
+    // After each push, only what was claimed is tried again.
+    red.retain(|it| !job.checks_own_only || it.cover.is_some());
 
     let mut ready = Vec::new();
     for change in wanted.iter().rev() {
@@ -78,20 +80,16 @@ impl Lab<'_> {
         };
         let (mut fixes, mut objection) = (Vec::new(), None);
         if let Ok(built) = &build {
-            fixes = self
-                .cover(
-                    red,
-                    built,
-                    &Cover { name: change.name.clone(), run_id: change.run_id.clone() },
-                )
-                .await?;
+            fixes = self.fixed_by(red, built).await?;
             if let Some(receipt) = &receipt {
                 objection = self.prove_again(receipt, &built.commit).await?;
             }
         }
         // A proof has just run the suite.
         let is_proven = receipt.map(|_| build.is_ok() && objection.is_none());
-        let fault = if is_proven == Some(true) { None } else { self.tested(build).await?.err() };
+        let tested = if is_proven == Some(true) { build } else { self.tested(build).await? };
+        let (fault, lost_tests) =
+            tested.map_or_else(|fault| (Some(fault), Vec::new()), |built| (None, built.lost_tests));
         let (name, title) = (change.name.clone(), self.log.secrets.redact(&change.title));
         let checked = PullCheck {
             name,
@@ -99,10 +97,18 @@ impl Lab<'_> {
             head,
             base,
             fault,
+            lost_tests,
             fixes,
             is_proven,
             unproven_because: objection,
         };
+        let covered = if checked.is_ready() { checked.fixes.as_slice() } else { &[] };
+        self.note_cover(
+            red,
+            covered,
+            &Cover { name: change.name.clone(), run_id: change.run_id.clone() },
+        )
+        .await?;
         if let Some(number) = change.number.filter(|_| is_proven.is_some()) {
             self.tell_of_proof(number, &checked).await?;
         }

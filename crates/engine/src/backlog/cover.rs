@@ -12,6 +12,8 @@ use crate::run::{Job, Stages};
 
 /// Before a fix: those that name the issue, and then the latest.
 const PULLS_TRIED: usize = 10;
+/// On each proven patch, or else a batch would take the square of its size.
+const REPRODUCTIONS_TRIED: usize = 200;
 
 impl Lab<'_> {
     /// Green twice with the change, and red without it.
@@ -21,23 +23,37 @@ impl Lab<'_> {
             && self.see(&probe, &self.base()).await? == Sight::Red)
     }
 
-    /// Notes the cover on each reproduction that the change turns, and takes it off the others.
-    pub(super) async fn cover(
+    pub(super) async fn fixed_by(
         &self,
         among: &[KeptReproduction],
         change: &Built,
-        cover: &Cover,
     ) -> Result<Vec<IssueNumber>> {
         let checks = Vec::from_iter(among.iter().map(|kept| self.is_fixed_by(kept, change)));
         let answers: Vec<_> = stream::iter(checks).buffered(self.width()).try_collect().await?;
-        let mut fixed = Vec::new();
-        for (kept, is_fixed) in among.iter().zip(answers) {
-            if is_fixed || kept.cover.as_ref().is_some_and(|it| it.name == cover.name) {
+        Ok(among
+            .iter()
+            .zip(answers)
+            .filter_map(|(kept, is_fixed)| is_fixed.then_some(kept.issue))
+            .collect())
+    }
+
+    /// Puts the cover on those that are `fixed`, and takes it off the others.
+    pub(super) async fn note_cover(
+        &self,
+        among: &[KeptReproduction],
+        fixed: &[IssueNumber],
+        cover: &Cover,
+    ) -> Result<()> {
+        let is_same = |it: &Cover| {
+            it.name == cover.name || (it.run_id.is_some() && it.run_id == cover.run_id)
+        };
+        for kept in among {
+            let is_fixed = fixed.contains(&kept.issue);
+            if is_fixed || kept.cover.as_ref().is_some_and(is_same) {
                 self.engine.store.put_cover(&self.repo.id, kept, is_fixed.then_some(cover)).await?;
             }
-            fixed.extend(is_fixed.then_some(kept.issue));
         }
-        Ok(fixed)
+        Ok(())
     }
 
     async fn names(&self, change: &Change, issue: IssueNumber) -> Result<bool> {
@@ -75,13 +91,24 @@ impl Stages<'_> {
         if others.is_empty() {
             return Ok(Vec::new());
         }
+        if others.len() > REPRODUCTIONS_TRIED {
+            let similar = lab.engine.similar_to(self.issue).await?;
+            others.sort_by_key(|it| {
+                (
+                    similar.iter().all(|found| found.number != it.issue),
+                    it.issue.abs_diff(run.target.number),
+                )
+            });
+            others.truncate(REPRODUCTIONS_TRIED);
+        }
         let commit = base.mirror.commit_tree(tree, &[&base.commit], "", Default::default()).await?;
         let Ok(built) = lab.build_change(&commit).await? else { return Ok(Vec::new()) };
         let cover = Cover {
             name: format!("The fix for #{}", run.target.number),
             run_id: Some(run.id.clone()),
         };
-        let fixed = lab.cover(&others, &built, &cover).await?;
+        let fixed = lab.fixed_by(&others, &built).await?;
+        lab.note_cover(&others, &fixed, &cover).await?;
         if !fixed.is_empty() {
             lab.log.info(format!("It also fixes {}.", issue_numbers(&fixed))).await;
         }
@@ -103,7 +130,16 @@ impl Stages<'_> {
         };
         let is_published = fix.status == RunStatus::PrOpened
             && !store.issue_numbers(&fix.repo_id, &with_pull).await?.is_empty();
-        let stands = fix.continued_by.is_none() && fix.target.number != self.issue.item.number;
+        let (base, commit) =
+            (&self.golden.base, fix.result.as_ref().and_then(|result| result.commit.as_ref()));
+        let merges = match commit {
+            Some(commit) => {
+                base.mirror.merge(&base.commit, commit).await.is_ok_and(|it| it.is_ok())
+            }
+            None => true,
+        };
+        let stands =
+            merges && fix.continued_by.is_none() && fix.target.number != self.issue.item.number;
         Ok((stands && (is_published || fix.is_held() || !fix.status.is_terminal()))
             .then(|| covered(&name)))
     }
@@ -130,10 +166,13 @@ impl Stages<'_> {
                 Ok(Err(_)) | Err(crate::Error::Forge(_)) => continue,
                 Err(error) => return Err(error),
             };
-            let cover = Cover { name: change.name.clone(), run_id: None };
-            if !lab.cover(std::slice::from_ref(&kept), &built, &cover).await?.is_empty()
-                && lab.tested(Ok(built)).await?.is_ok()
+            let only = std::slice::from_ref(&kept);
+            let fixed = lab.fixed_by(only, &built).await?;
+            if !fixed.is_empty()
+                && lab.tested(Ok(built)).await?.is_ok_and(|it| it.lost_tests.is_empty())
             {
+                lab.note_cover(only, &fixed, &Cover { name: change.name.clone(), run_id: None })
+                    .await?;
                 return Ok(Some(covered(&change.name)));
             }
         }

@@ -19,6 +19,14 @@ fn text_digest(issue: &IssueDetail, comments: usize) -> String {
     )
 }
 
+/// Whether the issue still has all the text that it had then.
+pub fn is_written_from(
+    Frozen { written_from: (comments, text), .. }: &Frozen,
+    issue: &IssueDetail,
+) -> bool {
+    text_digest(issue, *comments) == *text
+}
+
 impl Stages<'_> {
     /// A follow-up's base is no commit of the branch, and a replay has no issue.
     fn keeps_reproductions(&self, job: &Job) -> bool {
@@ -37,8 +45,7 @@ impl Stages<'_> {
             return Ok(());
         }
         let is_current = |it: &KeptReproduction| {
-            let (comments, text) = &it.frozen.written_from;
-            it.finding.state.is_some() && text_digest(self.issue, *comments) == *text
+            it.finding.state.is_some() && is_written_from(&it.frozen, self.issue)
         };
         if let Some(KeptReproduction { frozen, .. }) = self.saved().await?.filter(is_current) {
             self.log.info("Trying the issue's saved reproduction.").await;
@@ -57,12 +64,20 @@ impl Stages<'_> {
         let mut kept = self.kept(job, reproduction, tests, &self.golden.base.commit);
         (kept.frozen.fails_to_load, kept.finding.state) =
             (fails_to_load, Some(ReproductionState::Reproduces));
+        kept.frozen.lacks_a_name = red.lacks_a_name();
         if let Some(earlier) =
             self.saved().await?.filter(|it| it.frozen.reproduction.script == red.script)
         {
             kept.cover = earlier.cover;
-            if earlier.finding.state == Some(ReproductionState::Regressed) {
-                kept.finding = earlier.finding;
+            // If it was last seen green, the next sweep finds the commit that broke it.
+            if earlier.finding.was_ever_fixed {
+                let range = earlier.finding.range.clone().filter(|_| !earlier.finding.was_green);
+                kept.finding = Finding {
+                    state: Some(ReproductionState::Regressed),
+                    range,
+                    detail: None,
+                    ..earlier.finding
+                };
             }
         }
         Ok(self.context.engine.store.put_reproduction(&self.golden.repo_id, &kept).await?)
@@ -106,6 +121,7 @@ impl Stages<'_> {
             reproduction,
             tests,
             fails_to_load: false,
+            lacks_a_name: false,
             reader: job.reader.clone(),
             written_from: (comments, text_digest(self.issue, comments)),
         };

@@ -18,7 +18,9 @@ pub struct Probe {
     pub files: Edits,
     pub script: String,
     pub tests: Vec<String>,
+    /// These two are how the bug itself shows. Otherwise they mean that the test has gone stale.
     pub fails_to_load: bool,
+    pub lacks_a_name: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,6 +33,15 @@ pub enum Sight {
 
 impl Probe {
     fn judge(&self, run: &TestRun) -> Sight {
+        match self.by_results(run) {
+            Sight::Red if run.lacks_a_name() && !self.lacks_a_name => {
+                Sight::Unrunnable("it uses a name that is not there".to_owned())
+            }
+            sight => sight,
+        }
+    }
+
+    fn by_results(&self, run: &TestRun) -> Sight {
         let unrunnable = |why: &str| Sight::Unrunnable(why.to_owned());
         let has = |status| run.with_status(status).next().is_some();
         if run.result.stopped.is_some() {
@@ -58,14 +69,14 @@ impl Probe {
 impl Lab<'_> {
     /// `None` if its commit has left the mirror.
     pub async fn probe(&self, frozen: &Frozen) -> Result<Option<Probe>> {
-        let (mirror, Frozen { base_commit, reproduction, tests, fails_to_load, .. }) =
+        let (mirror, Frozen { base_commit, reproduction, tests, fails_to_load, lacks_a_name, .. }) =
             (&self.golden.base.mirror, frozen.clone());
         let tree = match mirror.apply(&base_commit, &reproduction.patch).await {
             Err(_) if !mirror.descends(&base_commit, &base_commit).await => return Ok(None),
             applied => applied?,
         };
         let files = mirror.edits_between(&base_commit, &tree).await?;
-        Ok(Some(Probe { files, script: reproduction.script, tests, fails_to_load }))
+        Ok(Some(Probe { files, script: reproduction.script, tests, fails_to_load, lacks_a_name }))
     }
 
     pub async fn see(&self, probe: &Probe, on: &Built) -> Result<Sight> {

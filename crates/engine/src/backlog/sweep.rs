@@ -5,13 +5,14 @@ use std::sync::Arc;
 use chrono::Utc;
 use forq_shared::ReproductionState::{Fixed, Flaky, Regressed, Reproduces, Stale};
 use forq_shared::{
-    IssueState, Repo, RunResult, RunStatus, TriageSuggestedAction, TriageVerdict, counted,
-    short_sha,
+    IssueDetail, IssueState, Repo, RunResult, RunStatus, TriageSuggestedAction, TriageVerdict,
+    counted, short_sha,
 };
 use forq_store::{Finding, KeptReproduction};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::bisect::bisect;
+use super::keep::is_written_from;
 use super::{Builds, Built, Probe, Sight};
 use crate::github::inert::inert;
 use crate::golden::{Golden, Lab};
@@ -54,7 +55,17 @@ impl RunContext {
     }
 }
 
+/// Whoever asks for a sweep while one runs gets that one, so it must not end on an older commit.
 pub async fn sweep(context: &RunContext, job: &Job) -> Result<Ending> {
+    let (engine, mut result) = (&context.engine, Box::pin(sweep_once(context, job)).await?);
+    let repo = engine.repo(&context.run.repo_id).await?;
+    if engine.plan_at_tip(&repo).await.is_ok_and(|plan| Some(plan.base_commit) != result.commit) {
+        result = Box::pin(sweep_once(context, job)).await?;
+    }
+    Ok(Ending::Completed(result))
+}
+
+async fn sweep_once(context: &RunContext, job: &Job) -> Result<RunResult> {
     let RunContext { engine, log, .. } = context;
     let (repo, plan, golden) = &context.golden_at_tip(job).await?;
     let (lab, all) = (
@@ -83,11 +94,7 @@ pub async fn sweep(context: &RunContext, job: &Job) -> Result<Ending> {
     } else {
         format!("At {}, {counts}.", short_sha(&sweep.tip.commit))
     };
-    Ok(Ending::Completed(RunResult {
-        commit: Some(sweep.tip.commit),
-        reason: Some(reason),
-        ..RunResult::default()
-    }))
+    Ok(RunResult { commit: Some(sweep.tip.commit), reason: Some(reason), ..RunResult::default() })
 }
 
 impl Lab<'_> {
@@ -124,7 +131,12 @@ impl Sweep<'_> {
             ..kept.finding.clone()
         };
         let found = match self.lab.probe(&kept.frozen).await? {
-            Some(probe) => self.examine(&probe, last).await?,
+            Some(probe) => {
+                match self.examine(&probe, self.on_this_history(last.clone(), kept).await).await {
+                    Err(fault @ Error::Workspace { .. }) => doubt(last, Stale, fault.to_string()),
+                    examined => examined?,
+                }
+            }
             None => doubt(last, Stale, "the commit that it was written on is gone".to_owned()),
         };
         // One that has only ever passed is kept only if it did fail once.
@@ -132,23 +144,45 @@ impl Sweep<'_> {
             Some(found).filter(|it| kept.finding.state.is_some() || it.state == Some(Fixed));
         let state = found.as_ref().and_then(|it| it.state);
         let mut proposal = None;
-        if let Some(found) = found.as_ref().filter(|_| state != kept.finding.state) {
+        if let Some(found) = found
+            .as_ref()
+            .filter(|it| (state, &it.range) != (kept.finding.state, &kept.finding.range))
+        {
             let cause = found
                 .detail
                 .clone()
                 .or(found.range.as_ref().map(|range| format!("by {range}")))
                 .unwrap_or_default();
             log.info(format!("#{} is now {}: {cause}", kept.issue, state.unwrap_or(Stale))).await;
-            let is_open = engine
-                .store
-                .items(&repo.id, &[kept.issue])
-                .await?
-                .iter()
-                .any(|it| it.state == IssueState::Open);
+            let is_same_and_open = |it: IssueDetail| {
+                it.item.state == IssueState::Open && is_written_from(&kept.frozen, &it)
+            };
+            let is_open =
+                engine.store.issue(&repo.id, kept.issue).await?.is_some_and(is_same_and_open);
             proposal = (is_open && state == Some(Fixed)).then(|| closing(kept, found));
         }
         engine.store.put_finding(&repo.id, kept, found.as_ref(), proposal).await?;
         Ok(state)
+    }
+
+    /// A commit that was amended or pushed away must not be named. For a fix, the search starts again.
+    async fn on_this_history(&self, last: Finding, kept: &KeptReproduction) -> Finding {
+        let mirror = &self.lab.golden.base.mirror;
+        match &last.range {
+            Some(range) if !mirror.descends(&self.tip.commit, &range.last.sha).await => {
+                match last.was_green {
+                    true => Finding {
+                        seen_at: kept.frozen.base_commit.clone(),
+                        was_green: false,
+                        was_ever_fixed: false,
+                        range: None,
+                        ..last
+                    },
+                    false => Finding { range: None, ..last },
+                }
+            }
+            _ => last,
+        }
     }
 
     async fn examine(&self, probe: &Probe, last: Finding) -> Result<Finding> {
@@ -185,7 +219,13 @@ impl Sweep<'_> {
                 .unwrap_or(now.clone()),
             Err(fault) => Sight::Unrunnable(fault.to_string()),
         };
-        if was_seen_there && again == now {
+        if was_seen_there && again == now && matches!(last.state, Some(Flaky | Stale)) {
+            return Ok(doubt(
+                last,
+                Stale,
+                format!("it no longer gives its old result on {}", short_sha(&older)),
+            ));
+        } else if was_seen_there && again == now {
             return Ok(doubt(last, Flaky, both_ways(&older)));
         } else if !was_seen_there && again != before {
             return Ok(doubt(
@@ -201,7 +241,9 @@ impl Sweep<'_> {
                     return Ok(None);
                 };
                 let sight = lab.see(probe, &built).await?;
-                Ok((!matches!(sight, Sight::Unrunnable(_))).then_some(sight == *now))
+                let is_firm = !matches!(sight, Sight::Unrunnable(_))
+                    && lab.always(&sight, 1, probe, &built).await?;
+                Ok(is_firm.then_some(sight == *now))
             }
         };
         let range = bisect(mirror, (&older, &tip.commit), has_turned).await?;

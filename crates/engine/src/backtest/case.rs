@@ -52,6 +52,7 @@ impl Case {
             script: golden.recipe.test.clone(),
             tests: Vec::new(),
             fails_to_load: true,
+            lacks_a_name: true,
         };
         let Ok(fixed) = lab.build_change(&commit.sha).await? else {
             return Ok(Err("it does not build"));

@@ -29,6 +29,14 @@ pub async fn backtest(context: &RunContext, job: &Job) -> Result<Ending> {
     let (tip, config) =
         (engine.plan_at_tip(&repo).await?.base_commit, engine.current_config(&repo).await?);
     let wanted = request.limit.unwrap_or(DEFAULT_FIXES) as usize;
+    let found = candidates(&engine.mirror(&repo.id), &tip).await?;
+    if request.dry_run {
+        let list = |report: &mut Backtest| {
+            report.candidates = found.iter().take(wanted).map(|it| it.commit.clone()).collect()
+        };
+        engine.store.change_report(&repo.id, ActionKind::Backtest, list).await?;
+        return Ok(ended("Found", found.len().min(wanted)));
+    }
     let stored: Backtest = engine.store.report(&repo.id, ActionKind::Backtest).await?;
     let report = Some(stored).filter(|it| it.run_id.as_ref() == Some(&run.id));
     let report = report.unwrap_or(Backtest { run_id: Some(run.id.clone()), ..Backtest::default() });
@@ -45,9 +53,7 @@ pub async fn backtest(context: &RunContext, job: &Job) -> Result<Ending> {
     };
 
     let mut used = 0;
-    for found in
-        candidates(&engine.mirror(&repo.id), &tip).await?.iter().take(wanted * CANDIDATES_TRIED)
-    {
+    for found in found.iter().take(wanted * CANDIDATES_TRIED) {
         if used == wanted
             || session.money_left().await?.is_some_and(|left| left <= Money::default())
         {
@@ -64,7 +70,7 @@ pub async fn backtest(context: &RunContext, job: &Job) -> Result<Ending> {
             it.skipped.is_some()
                 || it.replays.len() == request.agents.len() * request.strategies.len()
         });
-        if !request.dry_run && !is_done {
+        if !is_done {
             context
                 .advance(
                     RunStatus::Testing,
@@ -79,11 +85,15 @@ pub async fn backtest(context: &RunContext, job: &Job) -> Result<Ending> {
         used += usize::from(session.fix(&found.commit.sha).is_some_and(|it| it.skipped.is_none()));
     }
     session.save().await?;
-    let verb = if request.dry_run { "Found" } else { "Replayed" };
-    Ok(Ending::Completed(RunResult {
-        reason: Some(format!("{verb} {}.", counted(used, "past commit"))),
-        ..RunResult::default()
-    }))
+    Ok(ended("Replayed", used))
+}
+
+fn ended(verb: &str, commits: usize) -> Ending {
+    let reason = format!(
+        "{verb} {}. The Backlog page has the report, with what the replays cost.",
+        counted(commits, "past commit")
+    );
+    Ending::Completed(RunResult { reason: Some(reason), ..RunResult::default() })
 }
 
 struct Session<'a> {
@@ -145,14 +155,19 @@ impl Session<'_> {
         if let Ok(case) = &case {
             let done = self.fix(&found.commit.sha).map_or(0, |it| it.replays.len());
             for entrant in self.entrants.clone().into_iter().skip(done) {
-                let mut plan = plan.clone();
-                match self.money_left().await?.map(|left| left.usd()) {
-                    Some(left) if left <= 0.0 => break,
-                    left => {
-                        plan.funding.run_usd = plan.funding.run_usd.min(left.unwrap_or(f64::MAX))
-                    }
-                }
-                let replay = self.replay(&lab, case, plan, entrant).await?;
+                let (mut plan, left) =
+                    (plan.clone(), self.money_left().await?.map_or(f64::MAX, |left| left.usd()));
+                let is_short = left < plan.funding.run_usd;
+                plan.funding.run_usd = plan.funding.run_usd.min(left);
+                let replayed = if left > 0.0 {
+                    self.replay(&lab, case, plan, entrant, is_short).await?
+                } else {
+                    None
+                };
+                let Some(replay) = replayed else {
+                    self.budget = Some(Money::default());
+                    break;
+                };
                 self.fix(&found.commit.sha).ok_or(Error::IncompleteJob)?.replays.push(replay);
                 self.save().await?;
             }

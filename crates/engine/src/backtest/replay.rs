@@ -22,13 +22,15 @@ impl Drop for Leash<'_> {
 }
 
 impl Session<'_> {
+    /// `None` if the backtest's budget cut it short, which says nothing of the agent.
     pub(super) async fn replay(
         &self,
         lab: &Lab<'_>,
         case: &Case,
         plan: Plan,
         (agent, strategy): (&AgentId, FixStrategy),
-    ) -> Result<Replay> {
+        is_short_of_money: bool,
+    ) -> Result<Option<Replay>> {
         let RunContext { engine, run, log, .. } = self.context;
         let (funding, asker) = run.funding.zip(run.asker.clone()).ok_or(Error::IncompleteJob)?;
         let job = Job {
@@ -52,7 +54,11 @@ impl Session<'_> {
         let issue = PlannedIssue {
             kind: TargetType::Issue,
             number: 0,
-            title: log.secrets.redact(&case.issue.item.title),
+            title: log.secrets.redact(&format!(
+                "{} {}",
+                short_sha(&case.commit.sha),
+                case.issue.item.title
+            )),
         };
         // It needs no turn in the queue: the backtest only waits meanwhile.
         let new = NewRun {
@@ -80,6 +86,9 @@ impl Session<'_> {
                 ended.error.unwrap_or_else(|| "it was aborted".to_owned()),
             ));
         }
+        if is_short_of_money && ended.outcome() == Some(Outcome::OverBudget) {
+            return Ok(None);
+        }
         let is_proven = ended.outcome() == Some(Outcome::Proven);
         let is_solved = match ended.result.and_then(|result| result.diff) {
             Some(diff) => case.is_solved_by(lab, &diff).await?,
@@ -87,7 +96,7 @@ impl Session<'_> {
         };
         let verdict = if is_solved { "solved" } else { "did not solve" };
         log.info(format!("{agent} ({strategy}) {verdict} {}.", short_sha(&case.commit.sha))).await;
-        Ok(Replay {
+        Ok(Some(Replay {
             run_id: id,
             agent: agent.clone(),
             strategy,
@@ -95,6 +104,6 @@ impl Session<'_> {
             is_solved,
             seconds,
             cost_usd: ended.cost_usd,
-        })
+        }))
     }
 }

@@ -80,7 +80,8 @@ impl<'a> Builder<'a> {
     /// It is kept, but does not become the repository's.
     pub async fn afresh(&self) -> Result<Golden> {
         let commit = short_sha(&self.base.commit);
-        self.log.info(format!("Building the golden at {commit}. Later runs reuse it.")).await;
+        let reuse = if self.is_aside { "" } else { " Later runs reuse it." };
+        self.log.info(format!("Building the golden at {commit}.{reuse}")).await;
         let (name, network) = (new_name(), Network::any_host());
         let mut fork = self.engine.sandbox()?.start_golden(&name).await?;
         workspace::seed(fork.as_mut(), &self.base, self.branch()).await?;

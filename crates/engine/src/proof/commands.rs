@@ -25,6 +25,19 @@ const NO_SUCH_COMMAND: [&str; 6] = [
     "] Error 127",
 ];
 
+/// How Python and JavaScript say that a test uses a name that is not there.
+const NO_SUCH_NAME: [&str; 9] = [
+    "AttributeError",
+    "NameError",
+    "ImportError",
+    "ModuleNotFoundError",
+    "unexpected keyword argument",
+    "ReferenceError",
+    "is not a function",
+    "is not a constructor",
+    "Cannot find module",
+];
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct TestRun {
     pub result: CommandResult,
@@ -48,6 +61,10 @@ impl TestRun {
             .iter()
             .filter(move |(_, case)| case.status == status)
             .map(|(test, _)| test)
+    }
+
+    pub fn lacks_a_name(&self) -> bool {
+        NO_SUCH_NAME.iter().any(|words| self.result.output.contains(words))
     }
 
     pub fn lacks_its_command(&self) -> bool {

@@ -60,6 +60,10 @@ impl Red {
         if own.is_empty() { old } else { own }
     }
 
+    pub fn lacks_a_name(&self) -> bool {
+        self.reproduction.iter().any(TestRun::lacks_a_name)
+    }
+
     pub fn fails_to_load(&self) -> bool {
         self.build_failed
             || self.reproduction.iter().any(|run| !run.report.load_failures.is_empty())

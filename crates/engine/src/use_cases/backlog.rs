@@ -15,6 +15,8 @@ use crate::backtest::MAX_FIXES;
 use crate::run::Job;
 use crate::{Caller, Error, Result};
 
+/// No branch has this name. It keeps a request for all pull requests from joining the check of forq's own.
+const OWN_PULLS: &str = "forq/*";
 const MAX_ENTRANTS: usize = 8;
 
 impl Caller {
@@ -83,9 +85,16 @@ impl Caller {
         key: Option<RequestKey>,
     ) -> Result<RunId> {
         let order = self.plain_order(&repo.id, ActionKind::Check, FundingMode::OwnerFunded, key)?;
-        let mut order = RunOrder { checkpoint: serde_json::to_value(job)?, ..order };
+        let mut order = RunOrder {
+            checkpoint: serde_json::to_value(job)?,
+            git_ref: job.checks_own_only.then(|| OWN_PULLS.to_owned()),
+            ..order
+        };
         let mut subject = of_no_issue("Check the pull requests");
-        if let Some(target) = target {
+        if let Some(target) = target.filter(|it| it.git_ref.as_deref() != Some(OWN_PULLS)) {
+            if target.number == 0 && target.git_ref.is_none() {
+                return Err(Error::BadRequest("a target needs a `number` or a `ref`".to_owned()));
+            }
             let plan = self.engine.plan_at_tip(repo).await?;
             let open = self
                 .engine
@@ -123,6 +132,14 @@ impl Caller {
         }
         let asked = &request;
         let start = |key| async move {
+            if let Some(live) = self
+                .engine
+                .latest_run(id, ActionKind::Backtest)
+                .await?
+                .filter(|it| !it.status.is_terminal())
+            {
+                return Err(Error::BacktestIsLive(live.id));
+            }
             let (plan, mut request) = (self.engine.plan_at_tip(repo).await?, asked.clone());
             request.agents.extend(asked.agents.is_empty().then(|| plan.actions.agent.clone()));
             request.strategies.extend(asked.strategies.is_empty().then_some(plan.actions.strategy));

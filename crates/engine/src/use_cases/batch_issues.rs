@@ -51,7 +51,14 @@ impl Rules {
             _ if self.is_named => None,
             _ if self.is_triage => is_judged.then_some(SkipReason::Triaged),
             (Some(RunStatus::PrOpened), _) => Some(SkipReason::Published),
-            _ if issue.reproduction == Some(ReproductionState::Fixed) => Some(SkipReason::Fixed),
+            // A person who turns its closing down, or reopens it, knows better.
+            _ if issue.reproduction == Some(ReproductionState::Fixed)
+                && issue
+                    .triage
+                    .is_some_and(|it| it.suggested_action == TriageSuggestedAction::Close) =>
+            {
+                Some(SkipReason::Fixed)
+            }
             _ if self.reproduces_only
                 && issue.reproduction.is_some_and(ReproductionState::is_red) =>
             {

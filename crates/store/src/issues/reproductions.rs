@@ -34,6 +34,8 @@ pub struct Frozen {
     pub tests: Vec<String>,
     /// With the bug, it does not even build or load.
     pub fails_to_load: bool,
+    /// With the bug, it fails over a name that does not exist.
+    pub lacks_a_name: bool,
     /// Someone without write access who had a say in it.
     pub reader: Option<String>,
     /// How many comments the issue had, and a digest of its text with them.

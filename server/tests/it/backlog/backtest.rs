@@ -28,7 +28,6 @@ fn agents_are_scored_by_the_real_tests() {
     );
     let it = Backlog::with(forq, "", 1);
     let fix = with_a_past_fix(&it);
-    assert_eq!(it.json(&["backtest", "--dry-run"])["fixes"].as_array().unwrap().len(), 2);
     let report = it.json(&[
         "backtest",
         "--agent",
@@ -53,6 +52,7 @@ fn agents_are_scored_by_the_real_tests() {
         json!(Vec::from_iter(rates)),
         json!([["script", 1.0, 0.0], ["idle", 0.0, null], ["narrow", 0.0, 1.0]])
     );
+    assert_eq!(it.json(&["backtest", "--dry-run"])["items"].as_array().unwrap().len(), 2);
     it.forq.run(&["backtest", "--last"]).exits(0).says("1 of 1 (100%)");
 
     assert!(it.project.forq_branches().is_empty() && it.sweep().is_null());

@@ -15,7 +15,11 @@ fn a_batch_does_not_pay_again_for_a_twin_that_a_fix_covers() {
     let [second, first] = [0, 1].map(|nth| &runs["items"][nth]["result"]);
     assert_eq!((&first["alsoFixes"], &second["outcome"]), (&json!([2]), &json!("covered")));
     assert_eq!(it.project.forq_branches().len(), 1);
-    it.forq.run(&["implement", "calc", "2"]).exits(0).says("Proven");
+
+    // That fix no longer merges.
+    it.edit("a - b", "(a - b)");
+    it.forq.run(&["burndown", "--all", "--yes"]).exits(0);
+    assert_eq!(it.project.forq_branches().len(), 2);
 }
 
 #[test]
@@ -29,6 +33,10 @@ fn a_branch_is_credited_only_with_what_it_really_fixes_and_spares_a_new_fix() {
     let careless = of("careless");
     assert_eq!((&careless["fixes"], &careless["fault"]["kind"]), (&json!([1]), &json!("breaks")));
     it.forq.run(&["check", "--branch", "absent"]).exits(1).says("not an open pull request");
+
+    it.on_branch("quiet", || (it.edit("a - b", "a + b"), it.commit(&[("test_calc.py", "")])));
+    it.forq.run(&["check", "--branch", "quiet"]).says("removes or skips 2 tests");
+    assert_eq!(it.json(&["implement", "calc", "1"])["result"]["outcome"], "proven");
 
     it.on_branch("sound", || it.edit("a - b", "a + b"));
     let run = it.json(&["implement", "calc", "1"]);

@@ -70,6 +70,10 @@ fn what_cannot_run_or_is_skipped_is_stale_and_never_fixed() {
     it.edit("; raise unittest.SkipTest", "");
     assert_eq!(it.sweep()["state"], "reproduces");
 
+    it.edit("def add", "def plus");
+    assert_eq!(it.sweep()["state"], "stale");
+    it.edit("def plus", "def add");
+
     // No commit of the branch has had the bug.
     it.project.git(&["checkout", "-q", "--orphan", "anew"]);
     it.edit("a - b", "a + b");
@@ -132,4 +136,46 @@ async fn a_server_sweeps_by_itself_when_the_branch_moves() {
         until("it is swept", fixed).await.fixed_by,
         Some(project.git(&["rev-parse", "HEAD"]))
     );
+}
+
+#[test]
+fn an_amended_fix_is_named_anew_and_a_person_can_overrule_it() {
+    let it = Backlog::reproduced(REPRODUCE, "");
+    it.edit("a - b", "a + b");
+    it.sweep();
+    it.project.git(&["commit", "-q", "--amend", "-m", "In other words"]);
+    assert_eq!(it.sweep()["fixedBy"], it.project.git(&["rev-parse", "HEAD"]));
+    it.forq.run(&["proposals", "list"]).says("In other words");
+    it.forq.run(&["proposals", "dismiss", "calc", "1"]).exits(0);
+    assert!(!it.forq.run(&["burndown", "--all", "--dry-run"]).stdout.contains("fixed already"));
+
+    let breakage = it.edit("a + b", "b - a");
+    it.forq.run(&["implement", "calc", "1", "--reproduce-only"]).exits(0);
+    assert_eq!(it.sweep()["brokenBy"], breakage);
+}
+
+#[test]
+fn a_test_that_passes_at_once_shows_a_fix_only_if_it_failed_for_the_bug() {
+    let after = |from, to, test: &str| {
+        let it = Backlog::with(scripted(test, ""), "", 1);
+        // It comes after the issue was filed.
+        it.edit(from, to);
+        let amend = ["commit", "-q", "--amend", "--no-edit"];
+        let mut git = std::process::Command::new("git");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]).args(amend);
+        assert!(
+            git.env("GIT_COMMITTER_DATE", "2099-01-01T00:00:00Z")
+                .current_dir(it.project.path())
+                .status()
+                .unwrap()
+                .success()
+        );
+        let last = it.project.git(&["rev-parse", "HEAD"]);
+        it.forq.run(&["implement", "calc", "1"]).exits(1);
+        (it.sweep()["fixedBy"].clone(), json!(last))
+    };
+    let (named, fix) = after("a - b", "a + b", REPRODUCE);
+    assert_eq!(named, fix);
+    let misses_the_bug = REPRODUCE.replace("calc.add(2, 3), 5", "calc.plus(2, 0), 2");
+    assert_eq!(after("def add", "def plus", &misses_the_bug).0, json!(null));
 }
