@@ -16,7 +16,10 @@ test("a sweep finds the commit that fixed an issue by the way, and proposes clos
   await open(page, forq.link);
   await link(page, "Backlog").click();
   await click(page, "Sweep now");
-  await expect(row(page, LEAP_DAY)).toContainText(/fixedby \w+ \(Tidy up the date helpers\)/, SLOWLY);
+  await expect(row(page, LEAP_DAY)).toContainText(
+    /fixedby \w+ \(Tidy up the date helpers\)/,
+    SLOWLY,
+  );
 
   await link(page, "Go to the proposals to close them").click();
   await expect(page.getByRole("main")).toContainText("This was fixed by");

@@ -43,7 +43,9 @@ test("a proven fix's pull request is shown before and after", async ({ page, for
   const body = (side: RegExp) => page.getByTitle(side).contentFrame().locator("body");
   await expect(body(/^Before/)).toContainText("1 days ago");
   await expect(body(/^After/)).toContainText("yesterday");
-  const [before, after] = await Promise.all([/^Before/, /^After/].map((side) => page.getByTitle(side).boundingBox()));
+  const [before, after] = await Promise.all(
+    [/^Before/, /^After/].map((side) => page.getByTitle(side).boundingBox()),
+  );
   expect(after?.y).toBe(before?.y);
   expect(after?.height).toBeGreaterThan(400);
 });

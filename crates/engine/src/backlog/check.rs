@@ -31,14 +31,19 @@ pub async fn check(context: &RunContext, job: &Job) -> Result<Ending> {
     };
     let mut wanted = Vec::from_iter(open.iter().filter(is_wanted));
     let left_out = wanted.drain(wanted.len().min(MAX_PULLS)..).count() as u32;
-    let mut red = store.red_reproductions(&repo.id, &IssueFilter::default()).await?;
-    // After each push, only what was claimed is tried again.
-    red.retain(|it| !job.checks_own_only || it.cover.is_some());
+    let red = store.red_reproductions(&repo.id, &IssueFilter::default()).await?;
 
     let mut ready = Vec::new();
     for change in wanted.iter().rev() {
         context.advance(RunStatus::Testing, &format!("Running {}", change.name), job).await?;
-        let checked = lab.check(change, &red).await?;
+        // After each push, only what it claims to fix is tried again.
+        let is_claimed = |it: &&KeptReproduction| {
+            [Some(&it.run_id), it.cover.as_ref().and_then(|it| it.run_id.as_ref())]
+                .contains(&change.run_id.as_ref())
+        };
+        let tried =
+            Vec::from_iter(red.iter().filter(|it| !job.checks_own_only || is_claimed(it)).cloned());
+        let checked = lab.check(change, &tried).await?;
         log.info(format!("{} {}.", change.name, checked.account())).await;
         ready.extend(checked.is_ready().then(|| checked.clone()));
         let put = |all: &mut PullChecks| {

@@ -34,7 +34,15 @@ fn a_branch_is_credited_only_with_what_it_really_fixes_and_spares_a_new_fix() {
     assert_eq!((&careless["fixes"], &careless["fault"]["kind"]), (&json!([1]), &json!("breaks")));
     it.forq.run(&["check", "--branch", "absent"]).exits(1).says("not an open pull request");
 
-    it.on_branch("quiet", || (it.edit("a - b", "a + b"), it.commit(&[("test_calc.py", "")])));
+    it.on_branch("quiet", || {
+        (
+            it.edit("a - b", "a + b"),
+            it.commit(&[(
+                "test_calc.py",
+                "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): pass\n",
+            )]),
+        )
+    });
     it.forq.run(&["check", "--branch", "quiet"]).says("removes or skips 2 tests");
     assert_eq!(it.json(&["implement", "calc", "1"])["result"]["outcome"], "proven");
 
