@@ -26,8 +26,10 @@ test("the whole queue burns down over one stream, with no page load", async ({ p
   await expect(region(page, "Selection")).toBeHidden();
 
   await expect(row(page, BUG)).toBeHidden({ timeout: 90_000 });
-  await expect(region(page, "Batch")).toContainText("completed", { timeout: 90_000 });
-  await expect(region(page, "Batch")).toContainText(`${ISSUES} of ${ISSUES} done`);
+  await expect(region(page, "Batch")).toContainText(`${ISSUES} of ${ISSUES} done`, {
+    timeout: 90_000,
+  });
+  await expect(region(page, "Batch").getByText("completed", { exact: true })).toBeVisible();
   await expect(row(page, NEEDS_A_DECISION).getByRole("link", { name: "Needs you" })).toBeVisible();
   await expect(page.locator("tbody tr")).toHaveCount(2);
   await expect(

@@ -59,13 +59,12 @@ pub fn sidebar(
             <a class="home" href="/"><Wordmark /></a>
             <button
                 class="palette-button"
-                aria-label="Open the command palette"
                 aria-keyshortcuts="Control+K Meta+K"
                 on:click=move |_| overlay.set(Some(Overlay::Palette))
             >
                 <Icon glyph=Glyph::Search />
                 <span>"Go to"</span>
-                <kbd>{modifier}" K"</kbd>
+                <kbd aria-hidden="true">{modifier}" K"</kbd>
             </button>
             <button class="button ghost menu-button" class:waiting=move || waiting.read().is_some() popovertarget="menu">
                 "Menu"

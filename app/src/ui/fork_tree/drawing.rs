@@ -171,9 +171,9 @@ impl Node {
                     tabindex=(!is_tab_stop).then_some("-1")
                     data-node=name
                     aria-current=current
-                    aria-label=self.words(description)
                     on:click=on_click
                 >
+                    {leptos::svg::title().child(self.words(description))}
                     {shapes}
                 </a>
             </g>
