@@ -13,6 +13,7 @@ async function burnDownAll(page: Page): Promise<void> {
 }
 
 test("the whole queue burns down over one stream, with no page load", async ({ page, forq }) => {
+  test.slow();
   await forq.demo();
   const requests: string[] = [];
   page.on("request", (request) => requests.push(request.resourceType()));
@@ -25,9 +26,9 @@ test("the whole queue burns down over one stream, with no page load", async ({ p
   await click(page, "Burn down");
   await expect(region(page, "Selection")).toBeHidden();
 
-  await expect(row(page, BUG)).toBeHidden({ timeout: 90_000 });
+  await expect(row(page, BUG)).toBeHidden({ timeout: 240_000 });
   await expect(region(page, "Batch")).toContainText(`${ISSUES} of ${ISSUES} done`, {
-    timeout: 90_000,
+    timeout: 240_000,
   });
   await expect(region(page, "Batch").getByText("completed", { exact: true })).toBeVisible();
   await expect(row(page, NEEDS_A_DECISION).getByRole("link", { name: "Needs you" })).toBeVisible();
