@@ -1,12 +1,9 @@
-//! Makes the release bundle about a tenth smaller in brotli. wasm-opt gains nothing there.
+//! Orders the release bundle so that it is smaller in brotli. wasm-opt gains nothing there.
+//! A function's name does not show that it is dead: the compiler merges identical ones.
 
 use std::path::Path;
 
 use walrus::{Function, FunctionKind, ModuleConfig};
-
-/// Views point to these and to their futures, so the linker keeps them, but only `hydrate_lazy`
-/// calls them, and `frontend` uses `hydrate_body`.
-const NEVER_CALLED: &str = "::hydrate_async";
 
 pub fn shrink(file: &Path) -> super::Result<()> {
     let mut config = ModuleConfig::new();
@@ -23,21 +20,6 @@ pub fn shrink(file: &Path) -> super::Result<()> {
         });
     });
     let mut module = config.parse_file(file)?;
-    let mut emptied = 0;
-    for function in module.funcs.iter_mut() {
-        let is_dead = generic_name(function).contains(NEVER_CALLED);
-        if let (true, FunctionKind::Local(local)) = (is_dead, &mut function.kind) {
-            let mut body = local.builder_mut().func_body();
-            body.instrs_mut().clear();
-            body.unreachable();
-            emptied += 1;
-        }
-    }
-    if emptied == 0 {
-        println!(
-            "cargo::warning=no function is named {NEVER_CALLED}, so the bundle is larger than it need be"
-        );
-    }
     walrus::passes::gc::run(&mut module);
     Ok(module.emit_wasm_file(file)?)
 }
